@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(signalbox VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "An embeddable, durable BPMN and CMMN engine")
+
+option(SIGNALBOX_BUILD_ADDONS "Build the signalbox program" ${PROJECT_IS_TOP_LEVEL})
+option(SIGNALBOX_BUILD_TESTS "Build the tests, samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(model)
+
+if(SIGNALBOX_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,22 @@
+# The settings of every target in the project.
+function(signalbox_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endfunction()
+
+# Makes the current folder the library signalbox_<folder>. Its private headers are included as
+# "<folder>/...", through a link that only its dependants see, so includes can point only one way.
+function(signalbox_layer folder)
+  set(target signalbox_${folder})
+  set(links "${PROJECT_BINARY_DIR}/layers/${folder}")
+  file(MAKE_DIRECTORY "${links}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${links}/${folder}" SYMBOLIC)
+  add_library(${target} STATIC ${ARGN})
+  signalbox_target(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  target_include_directories(${target} PUBLIC
+    "$<BUILD_INTERFACE:${links}>" "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+endfunction()

@@ -1,0 +1,1 @@
+target_sources(signalbox_model PRIVATE)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <signalbox/kinds.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace signalbox {
+
+/// A BPMN, CMMN, `.event` or `.channel` file.
+struct Resource {
+  std::string name{};
+  std::string bytes{};
+};
+
+/// Throws `not_found` if the file cannot be read, and `limit_exceeded` if it is too large.
+Resource load_resource(const std::filesystem::path& file);
+
+/// Something wrong, or probably wrong, at a place in a file.
+struct Problem {
+  std::string file{};
+  std::size_t line = 0;   ///< From 1; 0 if it concerns the whole file.
+  std::string element{};  ///< The element's id, if it has one.
+  std::string message{};
+};
+
+/// `file:line: message`.
+std::string to_string(const Problem& problem);
+
+struct FoundDefinition {
+  std::string key{};
+  DefinitionKind kind = DefinitionKind::process;
+  std::string file{};
+  bool skipped = false;  ///< Not executable, in a file that has an executable process.
+};
+
+struct CheckReport {
+  std::vector<FoundDefinition> definitions{};  ///< All that were seen, with problems or not.
+  std::vector<Problem> problems{};             ///< Any of these refuses a deployment.
+  std::vector<Problem> warnings{};             ///< What will run but is probably a mistake.
+};
+
+/// Reads the files as one deployment would, with no engine. Safe to call from any thread.
+CheckReport check(const std::vector<Resource>& resources);
+
+}  // namespace signalbox
