@@ -8,9 +8,29 @@ option(SIGNALBOX_BUILD_TESTS "Build the tests, samples and benchmarks" ${PROJECT
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
+function(signalbox_add folder)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endfunction()
+
 add_subdirectory(model)
+add_subdirectory(persistence)
+signalbox_add(actors)
+if(TARGET signalbox_actors AND NOT TARGET signalbox::signalbox)
+  add_library(signalbox::signalbox ALIAS signalbox_actors)
+endif()
 
 if(SIGNALBOX_BUILD_TESTS)
   enable_testing()
+endif()
+
+if(SIGNALBOX_BUILD_ADDONS)
+  signalbox_add(addons)
+endif()
+
+if(SIGNALBOX_BUILD_TESTS)
+  signalbox_add(samples)
+  signalbox_add(bench)
   add_subdirectory(test)
 endif()

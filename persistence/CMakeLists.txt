@@ -1,0 +1,7 @@
+signalbox_layer(persistence batch.cpp)
+target_link_libraries(signalbox_persistence
+  PUBLIC signalbox_model "$<BUILD_INTERFACE:cereal::cereal>"
+  PRIVATE signalbox_dependency::lmdb signalbox_dependency::xxhash Threads::Threads)
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/records.cpp")
+  target_sources(signalbox_persistence PRIVATE records.cpp)
+endif()
