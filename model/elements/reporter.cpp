@@ -1,0 +1,125 @@
+#include "model/elements/reporter.hpp"
+
+#include "model/refusal.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace signalbox::model {
+namespace {
+
+/// `boundaryEvent` as `boundary event`.
+std::string in_words(std::string_view camel_case) {
+  std::string words;
+  for (const unsigned char letter : camel_case) {
+    if (std::isupper(letter) != 0 && !words.empty()) words += ' ';
+    words += static_cast<char>(std::tolower(letter));
+  }
+  return words;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+}  // namespace
+
+Reporter Reporter::about(const xml::Element& owner) const {
+  Reporter narrowed = *this;
+  narrowed.owner_ = &owner;
+  return narrowed;
+}
+
+Problem Reporter::placed(const xml::Element& at, std::string_view message) const {
+  const xml::Element& owner = owner_ != nullptr ? *owner_ : at;
+  const std::string id{owner.attribute("id").value_or("")};
+  const std::string subject =
+      id.empty() ? in_words(owner.name) : fmt::format("{} '{}'", in_words(owner.name), id);
+  return {*file_, at.line, id, fmt::format("{}: {}", subject, message)};
+}
+
+void Reporter::problem(const xml::Element& at, std::string_view message) const {
+  report_->problems.push_back(placed(at, message));
+}
+
+void Reporter::warning(const xml::Element& at, std::string_view message) const {
+  report_->warnings.push_back(placed(at, message));
+}
+
+Expression Reporter::parse(Expression (*parser)(std::string_view), const xml::Element& at,
+                           OptionalText text) const {
+  if (!text || text->empty()) return {};
+  try {
+    return parser(*text);
+  } catch (const Error& error) {
+    problem(at, error.message());
+    return {};
+  }
+}
+
+Expression Reporter::juel(const xml::Element& at, OptionalText text) const {
+  return parse(&Expression::juel, at, text);
+}
+
+Expression Reporter::juel_name(const xml::Element& at, OptionalText text) const {
+  return parse(&Expression::juel_name, at, text);
+}
+
+Expression Reporter::feel(const xml::Element& at, OptionalText text) const {
+  if (text && text->starts_with('=')) text->remove_prefix(1);
+  return parse(&Expression::feel, at, text);
+}
+
+Expression Reporter::feel_or_text(const xml::Element& at, OptionalText text) const {
+  return parse(&Expression::feel_or_text, at, text);
+}
+
+std::string Reporter::required(const xml::Element& at, std::string_view attribute) const {
+  const std::string_view value = at.attribute(attribute).value_or("");
+  if (value.empty()) {
+    problem(at, fmt::format("expected the attribute '{}' on <{}>, found none", attribute, at.name));
+  }
+  return std::string{value};
+}
+
+bool is_true(OptionalText text, bool otherwise) {
+  if (!text || text->empty()) return otherwise;
+  return *text == "1" || std::ranges::equal(*text, std::string_view{"true"}, {},
+                                            [](unsigned char c) { return std::tolower(c); });
+}
+
+OptionalText text_of(const xml::Element* element) {
+  return element != nullptr ? OptionalText{element->text} : std::nullopt;
+}
+
+std::vector<const xml::Element*> vendor_extensions(const xml::Element& owner,
+                                                   std::string_view name) {
+  return owner.extensions(name, {xml::Namespace::camunda, xml::Namespace::flowable});
+}
+
+const xml::Element* vendor_extension(const xml::Element& owner, std::string_view name) {
+  return owner.extension(name, {xml::Namespace::camunda, xml::Namespace::flowable});
+}
+
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    const std::size_t comma = std::min(text.find(','), text.size());
+    if (const auto part = trimmed(text.substr(0, comma)); !part.empty()) parts.emplace_back(part);
+    text.remove_prefix(std::min(comma + 1, text.size()));
+  }
+  return parts;
+}
+
+std::vector<std::string> text_list(const Value& value) {
+  if (value.is_null()) return {};
+  if (!value.is_array()) return split_list(to_text(value));
+  std::vector<std::string> items;
+  for (const Value& item : value.get_array()) items.push_back(to_text(item));
+  return items;
+}
+
+}  // namespace signalbox::model

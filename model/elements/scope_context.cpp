@@ -1,0 +1,153 @@
+#include "model/elements/scope_context.hpp"
+
+#include "model/refusal.hpp"
+
+#include <cctype>
+#include <charconv>
+
+namespace signalbox::model {
+namespace {
+
+Value text_or_null(std::string_view text) {
+  return text.empty() ? Value{} : Value(text);
+}
+
+/// `getId` as `id`.
+std::string property_name(std::string_view member) {
+  if (member.size() <= 3 || !member.starts_with("get")) return std::string{member};
+  std::string name{member.substr(3)};
+  name[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(name[0])));
+  return name;
+}
+
+std::optional<Value> access_variable(Step& step, const Scope& on, std::string_view member,
+                                     const std::string& name) {
+  if (member == "getVariable") return value_or_null(step.variable(on, name));
+  if (member == "getVariableLocal") return value_or_null(on.variables.if_contains(name));
+  if (member == "getTransientVariable") return value_or_null(step.transients.if_contains(name));
+  if (member == "hasVariable") return Value(step.variable(on, name) != nullptr);
+  if (member == "hasVariableLocal") return Value(on.variables.contains(name));
+  if (member == "removeVariable") {
+    step.remove_variable(on, name);
+  } else if (member == "removeVariableLocal") {
+    if (on.variables.contains(name)) step.remove_variable(on, name);
+  } else if (member == "removeTransientVariable") {
+    step.transients.erase(name);
+  } else {
+    return std::nullopt;
+  }
+  return Value{};
+}
+
+std::optional<Value> assign_variable(Step& step, const Scope& on, std::string_view member,
+                                     const std::string& name, const Value& value) {
+  if (member == "setVariable") {
+    step.set_variable(on, name, value);
+  } else if (member == "setVariableLocal") {
+    step.set_local(on, name, value);
+  } else if (member == "setTransientVariable" || member == "setTransientVariableLocal") {
+    step.transients[name] = value;
+  } else {
+    return std::nullopt;
+  }
+  return Value{};
+}
+
+}  // namespace
+
+const Value* ScopeContext::variable(std::string_view name) const {
+  if (const Value* found = step.variable(scope, name)) return found;
+  const std::string& business_key = step.state.header.business_key;
+  if (name != "businessKey" || business_key.empty()) return nullptr;
+  if (business_key_.is_null()) business_key_ = business_key;
+  return &business_key_;
+}
+
+std::optional<Value> ScopeContext::call(std::string_view object, std::string_view member,
+                                        std::span<const Value> arguments) {
+  if (object == "execution") return call_on_scope(scope, member, arguments);
+  const Functions& functions = step.environment.functions;
+  if (functions.empty()) return std::nullopt;
+  auto found =
+      functions.find(object.empty() ? std::string{member} : fmt::format("{}.{}", object, member));
+  if (found == functions.end()) found = functions.find(fmt::format("{}:{}", object, member));
+  if (found == functions.end()) return std::nullopt;
+  try {
+    return found->second(arguments);
+  } catch (const std::exception& failure) {
+    throw refusal(ErrorCode::invalid_state, "the function '{}' failed: {}", found->first,
+                  failure.what());
+  }
+}
+
+std::optional<Value> ScopeContext::call_on_scope(const Scope& on, std::string_view member,
+                                                 std::span<const Value> arguments) {
+  if (arguments.empty()) return property(on, property_name(member));
+  const std::string name = to_text(arguments[0]);
+  // A further argument is the peers' hint on how to fetch or deserialise.
+  if (member.starts_with("set") && arguments.size() > 1) {
+    return assign_variable(step, on, member, name, arguments[1]);
+  }
+  return access_variable(step, on, member, name);
+}
+
+std::optional<Value> ScopeContext::property(const Scope& on, std::string_view name) const {
+  const Header& header = step.state.header;
+  const ElementLabel& label = step.definition().elements[&on == &scope ? element : on.element];
+  if (name == "id" && on.parent != nullptr) {
+    return Value(to_string(ExecutionId{header.id, on.number}));
+  }
+  if (name == "id" || name == "processInstanceId" || name == "caseInstanceId") {
+    return Value(to_string(header.id));
+  }
+  if (name == "businessKey" || name.ends_with("BusinessKey")) {
+    return text_or_null(header.business_key);
+  }
+  if (name == "processDefinitionId" || name == "caseDefinitionId") {
+    return Value(to_string(header.definition));
+  }
+  if (name == "processDefinitionKey" || name == "caseDefinitionKey") {
+    return Value(step.definition().key);
+  }
+  if (name == "activityId" || name == "currentActivityId") return Value(label.id);
+  if (name == "activityName" || name == "currentActivityName") return text_or_null(label.name);
+  if (name == "variables") return Value(visible_variables(on));
+  if (name == "variablesLocal") return Value(on.variables);
+  if (name == "tenantId") return Value{};
+  return std::nullopt;
+}
+
+const Value* OverlayContext::variable(std::string_view name) const {
+  const Value* found = values_.if_contains(name);
+  return found != nullptr || below_ == Below::hidden ? found : base_.variable(name);
+}
+
+std::optional<Value> OverlayContext::call(std::string_view object, std::string_view member,
+                                          std::span<const Value> arguments) {
+  if (object == "execution" && !arguments.empty()) {
+    if (member == "getVariable") return value_or_null(variable(to_text(arguments[0])));
+    if (member == "hasVariable") return Value(variable(to_text(arguments[0])) != nullptr);
+  }
+  return base_.call(object, member, arguments);
+}
+
+std::string optional_text(const Expression& expression, Context& context) {
+  if (!expression) return {};
+  Value scratch;
+  const Value& value = expression.view(context, scratch);
+  return value.is_null() ? std::string{} : to_text(value);
+}
+
+std::int64_t whole_number(const Expression& expression, Context& context, std::string_view what) {
+  const std::string text = to_text(expression.evaluate(context));
+  std::int64_t number = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, fault] = std::from_chars(text.data(), end, number);
+  if (fault != std::errc{} || stop != end) {
+    throw refusal(ErrorCode::invalid_argument, "expected a whole number as {}, found \"{}\"", what,
+                  text);
+  }
+  return number;
+}
+
+}  // namespace signalbox::model

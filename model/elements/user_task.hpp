@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/elements/reporter.hpp"
+#include "model/elements/scope_context.hpp"
+
+#include <cstdint>
+#include <vector>
+
+namespace signalbox::model {
+
+/// A user task or human task.
+struct UserTaskSpec {
+  Expression name{};
+  Expression description{};
+  Expression form_key{};
+  Expression assignee{};
+  std::vector<Expression> candidate_users{};
+  std::vector<Expression> candidate_groups{};
+  Expression due{};
+  Expression follow_up{};
+  Expression priority{};
+  Expression id_variable{};  ///< Names a variable that gets the task's id.
+
+  /// Opens the task at the context's scope and element.
+  void open(ScopeContext& context, std::uint32_t purpose = 0) const;
+};
+
+/// Reads the attributes of Camunda 7 and Flowable, Zeebe's extensions and BPMN's resource roles.
+UserTaskSpec read_user_task(const xml::Element& element, const Reporter& reporter);
+
+/// A name or description: JUEL if it parses as that, else the text as it is.
+Expression read_label(OptionalText text);
+
+/// A label's value, or its source if it cannot be evaluated: it is not worth an incident.
+std::string label_text(const Expression& label, Context& context);
+
+}  // namespace signalbox::model
