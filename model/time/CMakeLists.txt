@@ -1,1 +1,1 @@
-target_sources(signalbox_model PRIVATE)
+target_sources(signalbox_model PRIVATE cron.cpp iso8601.cpp schedule.cpp)

@@ -15,6 +15,9 @@ enum class TimerKind : std::uint8_t {
   duration,
   cycle,  ///< An ISO 8601 repeating interval, or cron.
   any,    ///< Told from the text, as in CMMN.
+  /// A cycle as Flowable reads it: `R3/PT1H/end` counts from now and stops at that end, where
+  /// ISO 8601 counts back from it. So does `any`.
+  flowable_cycle,
 };
 
 /// When a timer fires. Each function throws `Error` for a text that is not of its kind.

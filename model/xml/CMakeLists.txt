@@ -1,1 +1,1 @@
-target_sources(signalbox_model PRIVATE)
+target_sources(signalbox_model PRIVATE document.cpp parser.cpp text.cpp)
