@@ -1,0 +1,9 @@
+include(CMakeFindDependencyMacro)
+
+find_dependency(Threads)
+find_dependency(Boost 1.81 CONFIG COMPONENTS json)
+find_dependency(fmt CONFIG)
+find_dependency(pugixml CONFIG)
+
+include("${CMAKE_CURRENT_LIST_DIR}/imports.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/signalbox-targets.cmake")

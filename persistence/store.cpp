@@ -1,0 +1,182 @@
+#include "persistence/store.hpp"
+
+#include "persistence/cursor.hpp"
+#include "persistence/environment.hpp"
+#include "persistence/failure.hpp"
+#include "persistence/folder.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace signalbox::persistence {
+namespace {
+
+using Kind = Batch::Change::Kind;
+
+struct Write {
+  Key key{};
+  std::string_view sealed{};
+  std::uint32_t turn = 0;  ///< Its place in the commit.
+  Kind kind = Kind::put;
+};
+
+/// By key, with an `erase_all` before the rows that it covers.
+bool applied_before(const Write& left, const Write& right) {
+  const auto rank = [](const Write& write) {
+    return std::tuple{write.key.first, write.kind != Kind::erase_all, write.key.second, write.turn};
+  };
+  return rank(left) < rank(right);
+}
+
+/// Sorts one table's writes, and drops each that a later one overrules.
+void keep_last_words(std::vector<Write>& writes) {
+  if (!std::ranges::is_sorted(writes, applied_before)) std::ranges::sort(writes, applied_before);
+  std::optional<Write> wipe;
+  std::size_t kept = 0;
+  for (const Write& write : writes) {
+    if (write.kind == Kind::erase_all) wipe = write;
+    if (wipe && wipe->key.first == write.key.first && wipe->turn > write.turn) continue;
+    const bool overrules =
+        kept > 0 && writes[kept - 1].key == write.key && writes[kept - 1].kind != Kind::erase_all;
+    if (overrules) --kept;
+    writes[kept++] = write;
+  }
+  writes.resize(kept);
+}
+
+/// In rising order the cursor mostly finds its row on the page where it is, and above the last row
+/// there is nothing to look for.
+void apply_writes(std::span<const Write> writes, Cursor& cursor) {
+  const std::optional<Key> last = cursor.to_last() ? std::optional{cursor.key()} : std::nullopt;
+  for (const Write& write : writes) {
+    const bool at_end = last < write.key;
+    if (write.kind == Kind::put) {
+      cursor.put(write.key, write.sealed, at_end);
+    } else if (write.kind == Kind::erase) {
+      if (!at_end && cursor.to(write.key)) cursor.erase();
+    } else if (!at_end) {
+      while (cursor.to_first_from(write.key) && cursor.key().first == write.key.first) {
+        cursor.erase();
+      }
+    }
+  }
+}
+
+}  // namespace
+
+struct Store::Parts {
+  void open(const std::filesystem::path& folder, Options options);
+  /// False if there is nothing to write.
+  bool gather(std::span<const Batch* const> batches);
+
+  std::optional<WriterLock> lock;
+  std::shared_ptr<Environment> environment;
+  std::string_view why_not_writable;
+  std::array<std::vector<Write>, table_count> writes;
+};
+
+void Store::Parts::open(const std::filesystem::path& folder, Options options) {
+  if (options.read_only) why_not_writable = "it is open read-only";
+  if (folder.empty()) {
+    // The open files outlive their names.
+    const TemporaryFolder scratch;
+    environment = std::make_shared<Environment>(scratch.path(), Environment::Mode::create_unsynced);
+    return;
+  }
+
+  if (!options.read_only) lock.emplace(folder);
+  if (!holds_store(folder)) {
+    if (options.read_only) fail(folder, "expected a store to read, found none");
+    create_store(folder, [&] { const Environment created{folder, Environment::Mode::create}; });
+  }
+  environment = Environment::share(folder);
+  if (!options.read_only) environment->prepare_to_write(options.sync);
+}
+
+bool Store::Parts::gather(std::span<const Batch* const> batches) {
+  for (auto& table : writes) table.clear();
+  std::uint32_t turn = 0;
+  for (const Batch* batch : batches) {
+    for (const Batch::Change& change : batch->changes()) {
+      writes[static_cast<std::size_t>(change.table)].push_back(
+          {change.key, batch->sealed(change), turn++, change.kind});
+    }
+  }
+  for (auto& table : writes) keep_last_words(table);
+  return turn != 0;
+}
+
+Store::Store(const std::filesystem::path& folder, Options options)
+    : parts_{std::make_unique<Parts>()} {
+  try {
+    parts_->open(folder, options);
+  } catch (const std::filesystem::filesystem_error& error) {
+    fail(folder,
+         fmt::format("cannot use '{}': {}", error.path1().string(), error.code().message()));
+  }
+}
+
+Store::~Store() = default;
+
+void Store::commit(std::span<const Batch* const> batches) {
+  Environment& environment = *parts_->environment;
+  if (!parts_->why_not_writable.empty()) {
+    fail(environment.folder(), fmt::format("cannot write: {}", parts_->why_not_writable));
+  }
+  parts_->why_not_writable = "an earlier commit failed. Open the store again.";
+  if (parts_->gather(batches)) {
+    environment.write([&](Transaction& transaction) {
+      for (std::size_t table = 0; table < table_count; ++table) {
+        if (parts_->writes[table].empty()) continue;
+        Cursor cursor{environment, transaction, static_cast<Table>(table)};
+        apply_writes(parts_->writes[table], cursor);
+      }
+    });
+  }
+  parts_->why_not_writable = {};
+}
+
+void Store::commit(const Batch& batch) {
+  commit(std::array{&batch});
+}
+
+Reader::Reader(const Store& store)
+    : environment_{*store.parts_->environment}, transaction_{environment_.begin_reading()} {}
+
+Reader::~Reader() {
+  environment_.end_reading(std::move(transaction_));
+}
+
+std::optional<std::string_view> Reader::get(Table table, Key key) {
+  Cursor cursor{environment_, *transaction_, table};
+  if (!cursor.to(key)) return std::nullopt;
+  return cursor.row().bytes;
+}
+
+std::optional<Row> Reader::last(Table table) {
+  Cursor cursor{environment_, *transaction_, table};
+  if (!cursor.to_last()) return std::nullopt;
+  return cursor.row();
+}
+
+std::size_t Reader::count(Table table) {
+  MDB_stat rows{};
+  environment_.check(mdb_stat(transaction_->handle, environment_.handle(table), &rows), "read");
+  return rows.ms_entries;
+}
+
+Scan::Scan(Reader& reader, Table table, Key from)
+    : cursor_{std::make_unique<Cursor>(reader.environment_, *reader.transaction_, table)},
+      from_{from} {}
+
+Scan::~Scan() = default;
+
+std::optional<Row> Scan::next() {
+  if (!(from_ ? cursor_->to_first_from(*from_) : cursor_->to_next())) return std::nullopt;
+  from_.reset();
+  return cursor_->row();
+}
+
+}  // namespace signalbox::persistence

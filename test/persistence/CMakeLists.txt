@@ -1,0 +1,3 @@
+signalbox_test(persistence
+  SOURCES archive_test.cpp store_test.cpp
+  LINK signalbox_persistence)
