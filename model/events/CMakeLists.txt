@@ -1,1 +1,1 @@
-target_sources(signalbox_model PRIVATE)
+target_sources(signalbox_model PRIVATE correlation_key.cpp json_file.cpp reader.cpp registry.cpp)

@@ -3,6 +3,7 @@
 #include <signalbox/value.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,8 @@ struct EventDefinition {
 
   [[nodiscard]] const EventField* field(std::string_view wanted) const;
   /// The declared fields that are present, each in its declared type. Throws `invalid_argument`,
-  /// naming the field, if a conversion would lose something.
+  /// naming the field, if a conversion would lose something. A header or meta field is looked for
+  /// in `headers` and then in `payload`; a full-payload field gets all of `payload`.
   [[nodiscard]] Variables typed(const Variables& payload, const Variables& headers) const;
   /// The correlation parameters among the fields of a typed payload.
   [[nodiscard]] Variables correlation(const Variables& payload) const;
@@ -58,9 +60,12 @@ struct ChannelDefinition {
   Detection detection = Detection::fixed;
   std::string detection_argument{};
   Variables settings{};  ///< The whole file, for the transport.
+  /// How long an inbound event that matches nothing is buffered, unless its sender says.
+  std::optional<Duration> time_to_live{};
 
   /// Throws `invalid_argument` for a malformed body, or one with no event key.
   [[nodiscard]] DecodedEvent decode(std::string_view body) const;
+  /// Writes the declared fields of a typed payload, in the order of their declaration.
   [[nodiscard]] WireEvent encode(const EventDefinition& event, const Variables& payload) const;
 };
 

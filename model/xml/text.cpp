@@ -92,6 +92,16 @@ void append_unescaped(std::string& out, std::string_view raw, std::size_t line) 
   out += raw.substr(done);
 }
 
+bool is_name(std::string_view text) {
+  const auto is_letter = [](unsigned char byte) {
+    return std::isalpha(byte) != 0 || byte == '_' || byte >= 0x80;
+  };
+  const auto may_follow = [&](unsigned char byte) {
+    return is_letter(byte) || std::isdigit(byte) != 0 || byte == '-' || byte == '.';
+  };
+  return !text.empty() && is_letter(text.front()) && std::ranges::all_of(text, may_follow);
+}
+
 std::string escaped(std::string_view text) {
   std::string out;
   for (const char next : text) {

@@ -14,6 +14,9 @@ std::string document_text(std::string_view bytes);
 /// but the five predefined entities and character references.
 void append_unescaped(std::string& out, std::string_view raw, std::size_t line);
 
+/// Whether the text can name an element that has no prefix.
+bool is_name(std::string_view text);
+
 /// The text as the content of an element. Throws `invalid_argument` for a character that XML
 /// forbids.
 std::string escaped(std::string_view text);
