@@ -23,7 +23,9 @@ class Context {
   /// Calls what the engine or the host provides: `execution.setVariable(...)`, or `cmmn:f(...)`
   /// with `cmmn` as the object, or `f(...)` with an empty one. A property of something that is no
   /// variable, such as `execution.processBusinessKey`, is a call without arguments.
-  /// Empty if there is no such thing.
+  /// If that gives nothing, a longer chain follows, with a dotted object such as
+  /// `execution.parent`. Empty if there is no such thing. A member named like a built-in method,
+  /// such as `get` or `size`, must leave the variables alone.
   virtual std::optional<Value> call(std::string_view object, std::string_view member,
                                     std::span<const Value> arguments) = 0;
 
@@ -31,8 +33,15 @@ class Context {
   [[nodiscard]] virtual const Zone& zone() const = 0;
 };
 
+/// A call that an expression leaves to `Context::call`.
+struct HostCall {
+  std::string object;
+  std::string member;
+};
+
 /// An expression, parsed once. Immutable, cheap to copy, and safe to share between threads.
-/// Parsing and evaluating throw `Error`, with a message that quotes the expression.
+/// Parsing and evaluating throw `Error`, with a message that quotes the expression. Its code is
+/// `invalid_model` for bad syntax, and `not_found` for an unknown name.
 class Expression {
  public:
   /// Absent: it converts to false, and evaluates to null.
@@ -55,12 +64,14 @@ class Expression {
   [[nodiscard]] const Value* constant_value() const;
   /// The variables that it names. Empty optional if it may read others, as through `execution`.
   [[nodiscard]] std::optional<std::span<const std::string>> variables_read() const;
+  /// The calls written with parentheses that nothing built in answers, outermost last.
+  [[nodiscard]] std::span<const HostCall> host_calls() const;
 
   [[nodiscard]] Value evaluate(Context& context) const;
   /// As `evaluate`, but a variable or a path into one is not copied. The result refers either into
   /// the context or to `scratch`.
   [[nodiscard]] const Value& view(Context& context, Value& scratch) const;
-  /// As a condition, by the rules of its language.
+  /// As a condition, by the rules of its language. What is no boolean is an error.
   [[nodiscard]] bool holds(Context& context) const;
   /// As a name or key: `to_text` of a string, number or boolean. Anything else is an error.
   [[nodiscard]] std::string text(Context& context) const;
