@@ -140,9 +140,9 @@ std::optional<TimePoint> tick_after(const Schedule& schedule, TimePoint time, co
 /// When a timer that fires once is due.
 TimePoint due_time(const Schedule& schedule, const Zone& zone) {
   const std::string_view text = trimmed(schedule.text);
-  if (schedule.kind != TimerKind::duration && !is_period(text) && parts_of(text).size() == 1) {
-    return resolve(parse_date(text), zone);
-  }
+  const bool is_date = schedule.kind == TimerKind::date ||
+                       (schedule.kind == TimerKind::any && parts_of(text).size() == 1);
+  if (is_date && !is_period(text)) return resolve(parse_date(text), zone);
   if (const auto period = read_period(text)) return add(schedule.origin, *period, zone);
   const Interval interval = read_interval(text, zone);
   if (interval.end) return *interval.end;

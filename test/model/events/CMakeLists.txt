@@ -1,0 +1,1 @@
+signalbox_test(events SOURCES registry_test.cpp value_test.cpp LINK signalbox_model)

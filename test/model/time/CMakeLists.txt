@@ -1,0 +1,1 @@
+signalbox_test(time SOURCES schedule_test.cpp LINK signalbox_model)

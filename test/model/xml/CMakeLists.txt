@@ -1,0 +1,1 @@
+signalbox_test(xml SOURCES document_test.cpp LINK signalbox_model)
