@@ -80,7 +80,10 @@ Cron::Values read_range(std::string_view item, const Field& field) {
   const auto slash = item.find('/');
   const int step = slash == npos ? 1 : read_value(item.substr(slash + 1), {"step", 1, size});
   const std::string_view range = item.substr(0, slash);
-  int first = field.lowest;
+  // Spring's week has Sunday at both ends, but starts on Monday and wraps after seven days.
+  const bool is_week = field.names == weekday_names;
+  const int cycle = is_week ? 7 : size;
+  int first = is_week ? 1 : field.lowest;
   int last = field.highest;
   if (range != "*" && range != "?" && slash != 0) {
     const auto dash = range.find('-');
@@ -91,8 +94,6 @@ Cron::Values read_range(std::string_view item, const Field& field) {
       last = first;
     }
   }
-  // Spring's week has Sunday at both ends, and wraps after seven days like any other.
-  const int cycle = field.names == weekday_names ? 7 : size;
   if (last < first) last += cycle;
   Cron::Values values;
   for (int value = first; value <= last; value += step) {
