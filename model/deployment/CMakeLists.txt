@@ -1,1 +1,1 @@
-target_sources(signalbox_model PRIVATE)
+target_sources(signalbox_model PRIVATE catalog.cpp definition.cpp lint.cpp reading.cpp)

@@ -10,13 +10,15 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace signalbox::model {
 
 template <class Tag>
-using ListHook = boost::intrusive::list_base_hook<
-    boost::intrusive::tag<Tag>, boost::intrusive::link_mode<boost::intrusive::normal_link>>;
+using ListHook =
+    boost::intrusive::list_base_hook<boost::intrusive::tag<Tag>,
+                                     boost::intrusive::link_mode<boost::intrusive::normal_link>>;
 template <class T, class Tag>
 using List = boost::intrusive::list<T, boost::intrusive::base_hook<ListHook<Tag>>>;
 
@@ -26,9 +28,13 @@ struct Scope;
 
 /// A wait as its instance holds it.
 struct OpenWait : Wait, ListHook<InParent>, ListHook<InInstance> {
-  WaitNumber number{};
-  const Scope* scope = nullptr;
+  OpenWait(Wait&& wait, WaitNumber wait_number, const Scope& holder)
+      : Wait{std::move(wait)}, number{wait_number}, scope{&holder} {}
+
+  WaitNumber number;
+  const Scope* scope;
   bool closed = false;
+  bool settled = false;  ///< It was open before this step.
 };
 
 /// One activation of an element: the instance itself at the root, then sub-processes, stages,
@@ -40,7 +46,7 @@ struct Scope : ListHook<InParent> {
   bool closed = false;
   const Scope* parent = nullptr;
   Variables variables{};
-  Variables notes{};  ///< The language's own bookkeeping, which users never see.
+  Variables notes{};                 ///< The language's own bookkeeping, which users never see.
   List<Scope, InParent> children{};  ///< Oldest first.
   List<OpenWait, InParent> waits{};  ///< Oldest first.
 };
@@ -67,6 +73,7 @@ struct Changes {
     const Scope* scope = nullptr;
     std::string name{};
     bool note = false;
+    bool removed = false;
   };
 
   /// Scopes numbered above this are new, and have no `entries`.
@@ -84,7 +91,13 @@ struct Changes {
 /// takes constant time, besides what it closes.
 class State {
  public:
+  /// An index that a language builds from the scopes. It is never stored.
+  struct Derived {
+    virtual ~Derived() = default;
+  };
+
   Header header;
+  std::unique_ptr<Derived> derived;
 
   State();
   State(const State&) = delete;
@@ -103,13 +116,14 @@ class State {
   [[nodiscard]] bool ended() const { return header.state >= InstanceState::completed; }
 
   const Scope& open_scope(const Scope& parent, ElementIndex element, std::uint8_t phase = 0);
-  /// Closes it with all its waits and all below it.
+  /// Closes it with all its waits and all below it. Of the root, only what it holds is closed.
   void close_scope(const Scope& scope);
   void set_phase(const Scope& scope, std::uint8_t phase);
   /// Makes it stand for another element, under a parent that may be the same.
   void move_scope(const Scope& scope, const Scope& parent, ElementIndex element);
 
   void set_variable(const Scope& scope, std::string_view name, Value value);
+  void set_variables(const Scope& scope, Variables variables);
   void remove_variable(const Scope& scope, std::string_view name);
   /// A change stores the whole note again: keep what grows in many notes, not in one.
   void set_note(const Scope& scope, std::string_view name, Value value);
@@ -134,7 +148,7 @@ class State {
  private:
   Scope& make_scope(ScopeNumber number, const Scope& parent);
   OpenWait& make_wait(WaitNumber number, const Scope& scope, Wait wait);
-  void note_entry(const Scope& scope, std::string_view name, bool note);
+  void note_entry(const Scope& scope, std::string_view name, bool note, bool removed = false);
 
   Scope root_;
   boost::unordered_flat_map<ScopeNumber, std::unique_ptr<Scope>> scopes_;

@@ -18,6 +18,10 @@ namespace signalbox::model {
 
 class Catalog;
 
+/// The units of work in one step, and how deep calls can nest.
+constexpr std::size_t step_budget = 2'000'000;
+constexpr std::uint32_t max_call_depth = 1000;
+
 /// Functions that the host offers to expressions, by `name`, `prefix:name` or `bean.method`.
 using Functions = std::map<std::string, std::function<Value(std::span<const Value>)>, std::less<>>;
 
@@ -33,7 +37,14 @@ struct Environment {
 
 /// Which definition a call means, and what the callee starts with.
 struct CallOrder {
-  enum class Binding : std::uint8_t { latest, deployment, version, version_tag, id };
+  enum class Binding : std::uint8_t {
+    latest,
+    deployment,
+    deployment_else_latest,
+    version,
+    version_tag,
+    id
+  };
 
   DefinitionKind kind = DefinitionKind::process;
   std::string key{};
@@ -135,14 +146,20 @@ class Step {
   const Definition* definition_;
   Effects& effects_;
   bool exhausted_;
+  bool answered_ = false;  ///< The caller has had this instance's last word.
   std::size_t spent_ = 0;
 };
 
 /// The variables that `scope` sees, inner ones hiding outer ones.
 Variables visible_variables(const Scope& scope);
 
+/// Why the instance cannot move from `source` to `target`. Empty if it can.
+std::vector<std::string> migration_obstacles(const State& state, const Definition& source,
+                                             const Definition& target, const Migrate& migrate);
+
 /// The step function: applies `trigger` to `state`, and adds what follows from it to `effects`.
-/// For `Begin`, the state is clear and has its id. Throws `Error` to refuse, with nothing changed.
+/// For `Begin`, the state is clear and has its id. Throws `Error` to refuse, with nothing changed
+/// but by a `Begin`.
 void take_step(const Environment& environment, State& state, Trigger trigger, Effects& effects,
                bool exhausted = false);
 

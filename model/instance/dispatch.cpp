@@ -1,0 +1,284 @@
+#include "model/deployment/catalog.hpp"
+#include "model/instance/step.hpp"
+#include "model/refusal.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace signalbox::model {
+namespace {
+
+constexpr Duration longest_pause = std::chrono::hours{1};
+
+bool answers_from_afar(WaitKind kind) {
+  return kind == WaitKind::child || kind == WaitKind::call || kind == WaitKind::sending;
+}
+
+Duration pause_after(const JobDetails& job, const Fail& fail) {
+  if (fail.pause) return *fail.pause;
+  if (!job.pauses.empty()) {
+    return job.pauses[std::min<std::size_t>(job.failures, job.pauses.size()) - 1];
+  }
+  constexpr std::uint32_t most_doublings = 20;
+  const Duration doubled = fail.default_pause * (1 << std::min(job.failures - 1, most_doublings));
+  return std::min(doubled, std::max(longest_pause, fail.default_pause));
+}
+
+}  // namespace
+
+/// The half of a step that is the same in every language.
+class Dispatch {
+ public:
+  explicit Dispatch(Step& step) : step_{step}, state_{step.state}, header_{step.state.header} {}
+
+  void run(Trigger& trigger) {
+    if (header_.state == InstanceState::suspended && !allowed_while_suspended(trigger)) {
+      hold_or_refuse(trigger);
+      return;
+    }
+    std::visit([this](auto& one) { on(one); }, trigger);
+  }
+
+  /// What follows from how the waits have changed, whoever changed them.
+  void conclude() {
+    for (const OpenWait* wait : state_.changes().closed_waits) cancel_abandoned(*wait);
+    for (const OpenWait* wait : state_.changes().opened_waits) {
+      if (wait->closed) {
+        cancel_abandoned(*wait);
+      } else if (wait->kind == WaitKind::incident) {
+        fail_waiting_caller(*wait);
+      }
+    }
+    if (header_.finishing && state_.waits().empty()) step_.end(InstanceState::completed);
+  }
+
+ private:
+  static bool allowed_while_suspended(const Trigger& trigger) {
+    return std::holds_alternative<Resume>(trigger) || std::holds_alternative<Suspend>(trigger) ||
+           std::holds_alternative<Cancel>(trigger) || std::holds_alternative<Migrate>(trigger);
+  }
+
+  void hold_or_refuse(Trigger& trigger) {
+    const OpenWait* wait = std::visit(
+        [this](const auto& one) -> const OpenWait* {
+          if constexpr (requires { one.wait; }) return state_.find(one.wait);
+          return nullptr;
+        },
+        trigger);
+    if (wait == nullptr || !answers_from_afar(wait->kind)) {
+      throw refusal(ErrorCode::invalid_state,
+                    "expected instance {} to be running, found it suspended: resume it first",
+                    header_.id);
+    }
+    header_.held.push_back(std::move(trigger));
+  }
+
+  [[nodiscard]] const OpenWait& wait_at(WaitNumber number) const {
+    const OpenWait* wait = state_.find(number);
+    if (wait != nullptr && wait->kind != WaitKind::incident) return *wait;
+    throw refusal(ErrorCode::not_found, "expected the open wait {}, found {}",
+                  WaitId{header_.id, number}, wait == nullptr ? "none" : "an incident");
+  }
+
+  [[nodiscard]] const Definition& language() const { return step_.definition(); }
+
+  void on(Begin& begin) {
+    state_.set_variables(state_.root(), std::move(begin.variables));
+    for (auto& note : begin.notes) {
+      state_.set_note(state_.root(), note.key(), std::move(note.value()));
+    }
+    language().begin(step_, begin);
+  }
+
+  void on(Occur& occur) {
+    const OpenWait& wait = wait_at(occur.wait);
+    if (wait.kind == WaitKind::sending) {
+      state_.close_wait(wait);
+      return;
+    }
+    answered_ = occur.wait;
+    language().occur(step_, wait, occur);
+  }
+
+  void on(Raise& raise) {
+    if (raise.kind != Raise::Kind::escalation) answered_ = raise.wait;
+    language().raise(step_, wait_at(raise.wait), raise);
+  }
+
+  void on(Fail& fail) {
+    const OpenWait& wait = wait_at(fail.wait);
+    answered_ = fail.wait;
+    Wait next = wait;
+    if (auto* job = std::get_if<JobDetails>(&next.details)) {
+      ++job->failures;
+      if (fail.retries) job->tries = job->failures + *fail.retries;
+      job->last_failure = fail.message;
+      if (job->failures < job->tries.value_or(fail.default_tries)) {
+        next.due = step_.now() + pause_after(*job, fail);
+        state_.replace_wait(wait, std::move(next));
+        return;
+      }
+    }
+    next.kind = WaitKind::incident;
+    next.due.reset();
+    next.failure = std::move(fail.message);
+    next.opened = step_.now();
+    state_.replace_wait(wait, std::move(next));
+  }
+
+  void on(Retry& retry) {
+    const OpenWait* incident = state_.find(retry.wait);
+    if (incident == nullptr || incident->kind != WaitKind::incident) {
+      throw refusal(ErrorCode::not_found, "expected the incident {}, found none",
+                    WaitId{header_.id, retry.wait});
+    }
+    if (std::holds_alternative<JobDetails>(incident->details)) {
+      Wait job = *incident;
+      job.kind = WaitKind::job;
+      job.failure.clear();
+      std::get<JobDetails>(job.details).failures = 0;
+      state_.replace_wait(*incident, std::move(job));
+      return;
+    }
+    state_.close_wait(*incident);
+    if (const auto* sending = std::get_if<SendingDetails>(&incident->details)) {
+      step_.throw_message(incident->element, incident->name, incident->key, sending->variables);
+    } else {
+      language().retry(step_, *incident);
+    }
+  }
+
+  void on(SetVariables& set) {
+    const Scope* scope = set.scope ? state_.find(set.scope) : &state_.root();
+    if (scope == nullptr) {
+      throw refusal(ErrorCode::not_found, "expected the execution {}, found none",
+                    ExecutionId{header_.id, set.scope});
+    }
+    for (auto& variable : set.variables) {
+      step_.set_local(*scope, variable.key(), std::move(variable.value()));
+    }
+    for (const std::string& name : set.remove) step_.remove_variable(*scope, name);
+    if (language().watches_variables && !step_.ended()) language().variables_changed(step_);
+  }
+
+  void on(Reschedule& reschedule) {
+    const OpenWait& timer = wait_at(reschedule.wait);
+    Wait moved = timer;
+    moved.due = reschedule.due;
+    state_.replace_wait(timer, std::move(moved));
+  }
+
+  void on(Assign& assign) {
+    const OpenWait& task = wait_at(assign.wait);
+    Wait changed = task;
+    if (!std::holds_alternative<TaskDetails>(changed.details)) changed.details = TaskDetails{};
+    std::string& assignee = std::get<TaskDetails>(changed.details).assignee;
+    if (assign.claim && !assignee.empty() && assignee != assign.assignee) {
+      throw refusal(ErrorCode::invalid_state, "expected task {} to be free, found that '{}' has it",
+                    WaitId{header_.id, assign.wait}, assignee);
+    }
+    assignee = std::move(assign.assignee);
+    state_.replace_wait(task, std::move(changed));
+  }
+
+  void on(Suspend& /*suspend*/) { header_.state = InstanceState::suspended; }
+
+  void on(Resume& /*resume*/) {
+    header_.state = InstanceState::running;
+    for (Trigger& held : std::exchange(header_.held, {})) {
+      step_.send(Tell{header_.id, std::move(held)});
+    }
+  }
+
+  void on(Cancel& cancel) {
+    if (step_.environment.records_passages) {
+      for (const Scope* scope : State::subtree(state_.root())) {
+        if (scope->parent == nullptr) continue;
+        step_.record(Passage::Kind::cancelled, scope->element, scope->number);
+      }
+    }
+    step_.end(InstanceState::cancelled, cancel.reason);
+  }
+
+  void on(ActOnItem& act) {
+    refuse_if_finishing();
+    language().act_on_item(step_, act);
+  }
+
+  void on(MoveTokens& move) {
+    refuse_if_finishing();
+    language().move_tokens(step_, move);
+  }
+
+  void on(Migrate& migrate) {
+    refuse_if_finishing();
+    const Definition& source = language();
+    const Version& target = step_.environment.catalog.version(migrate.target);
+    const auto obstacles = migration_obstacles(state_, source, *target.definition, migrate);
+    if (!obstacles.empty()) {
+      throw refusal(ErrorCode::invalid_state, "instance {} cannot move to {}: {}", header_.id,
+                    to_string(target), obstacles.front());
+    }
+    header_.definition = target.id;
+    step_.definition_ = target.definition.get();
+    language().migrate(step_, source, migrate);
+  }
+
+  void refuse_if_finishing() const {
+    if (header_.finishing) {
+      throw refusal(ErrorCode::invalid_state,
+                    "expected instance {} to be active, found it at its end, where it waits only "
+                    "for a message that it threw",
+                    header_.id);
+    }
+  }
+
+  void cancel_abandoned(const OpenWait& wait) {
+    if (wait.kind != WaitKind::child || state_.find(wait.number) != nullptr) return;
+    if (wait.number == answered_) return;
+    step_.send(Tell{std::get<CallDetails>(wait.details).callee, Cancel{"its caller moved on"}});
+  }
+
+  void fail_waiting_caller(const OpenWait& incident) {
+    Caller& caller = header_.caller;
+    if (!caller.by_signal_id || !caller.wait.instance) return;
+    step_.tell_caller(
+        Fail{.wait = caller.wait.number,
+             .message = fmt::format("instance {} of '{}' has an incident at '{}': {}", header_.id,
+                                    language().key, language().elements[incident.element].id,
+                                    incident.failure)});
+    caller.wait = {};
+  }
+
+  Step& step_;
+  State& state_;
+  Header& header_;
+  /// The wait whose callee, if it has one, has had its last word.
+  WaitNumber answered_;
+};
+
+std::vector<std::string> migration_obstacles(const State& state, const Definition& source,
+                                             const Definition& target, const Migrate& migrate) {
+  if (source.kind == target.kind) return target.migration_obstacles(state, source, migrate);
+  return {fmt::format("expected another {}, found {} '{}'", to_string(source.kind),
+                      to_string(target.kind), target.key)};
+}
+
+void take_step(const Environment& environment, State& state, Trigger trigger, Effects& effects,
+               bool exhausted) {
+  if (auto* begin = std::get_if<Begin>(&trigger)) {
+    Header& header = state.header;
+    header.definition = begin->definition;
+    header.business_key = std::move(begin->business_key);
+    header.unique_key = std::move(begin->unique_key);
+    header.run = begin->run;
+    header.caller = begin->caller;
+    header.started = environment.now;
+  }
+  Step step{environment, state, effects, exhausted};
+  Dispatch dispatch{step};
+  dispatch.run(trigger);
+  dispatch.conclude();
+}
+
+}  // namespace signalbox::model
