@@ -1,0 +1,132 @@
+#pragma once
+
+#include <signalbox/builders/query.hpp>
+
+namespace signalbox {
+
+/// Instances that have not ended, unless told otherwise.
+class InstanceQuery : public QueryInInstances<InstanceQuery, FindInstances, Instance> {
+ public:
+  using QueryInInstances::QueryInInstances;
+
+  InstanceQuery& ended() { return set(command_.among, FindInstances::Among::ended); }
+  InstanceQuery& include_ended() { return set(command_.among, FindInstances::Among::all); }
+};
+
+class ExecutionQuery : public QueryInInstances<ExecutionQuery, FindExecutions, Execution> {
+ public:
+  using QueryInInstances::QueryInInstances;
+
+  ExecutionQuery& activity_id(std::string id) { return set(command_.element, std::move(id)); }
+  ExecutionQuery& message_event_subscription_name(std::string name) {
+    return set(command_.waiting, WaitFilter{WaitKind::message, std::move(name)});
+  }
+  ExecutionQuery& signal_event_subscription_name(std::string name) {
+    return set(command_.waiting, WaitFilter{WaitKind::signal, std::move(name)});
+  }
+};
+
+class WaitQuery : public QueryInInstances<WaitQuery, FindWaits, Wait> {
+ public:
+  using QueryInInstances::QueryInInstances;
+
+  WaitQuery& kind(WaitKind wanted) { return set(command_.wait.kind, wanted); }
+  /// The evaluated name: of a message or signal, an event's key, or a job's topic.
+  WaitQuery& name(std::string wanted) { return set(command_.wait.name, std::move(wanted)); }
+  WaitQuery& element(std::string id) { return set(command_.wait.element, std::move(id)); }
+};
+
+class TaskQuery : public QueryInInstances<TaskQuery, FindTasks, Task> {
+ public:
+  using QueryInInstances::QueryInInstances;
+
+  TaskQuery& task_id(WaitId id) {
+    return instance_id(id.instance).set(command_.wait.number, id.number);
+  }
+  TaskQuery& task_name(std::string name) { return set(command_.wait.name, std::move(name)); }
+  /// The id of the task's element.
+  TaskQuery& task_definition_key(std::string id) {
+    return set(command_.wait.element, std::move(id));
+  }
+  TaskQuery& task_assignee(std::string user) { return set(command_.assignee, std::move(user)); }
+  TaskQuery& task_unassigned() { return task_assignee({}); }
+  TaskQuery& task_candidate_user(std::string user) {
+    return set(command_.candidate_user, std::move(user));
+  }
+  TaskQuery& task_candidate_group(std::string group) {
+    return set(command_.candidate_group, std::move(group));
+  }
+  TaskQuery& due_before(TimePoint time) { return set(command_.due_before, time); }
+  TaskQuery& due_after(TimePoint time) { return set(command_.due_after, time); }
+  TaskQuery& task_min_priority(std::int32_t least) { return set(command_.min_priority, least); }
+};
+
+class IncidentQuery : public QueryInInstances<IncidentQuery, FindIncidents, Incident> {
+ public:
+  using QueryInInstances::QueryInInstances;
+
+  IncidentQuery& element(std::string id) { return set(command_.wait.element, std::move(id)); }
+};
+
+class PlanItemQuery : public QueryInInstances<PlanItemQuery, FindPlanItems, PlanItem> {
+ public:
+  using QueryInInstances::QueryInInstances;
+
+  /// The id of the plan item, or of the definition that it refers to.
+  PlanItemQuery& element(std::string id) { return set(command_.element, std::move(id)); }
+  PlanItemQuery& state(PlanItemState wanted) { return set(command_.state, wanted); }
+  /// What a user can do next.
+  PlanItemQuery& actionable() { return set(command_.actionable, true); }
+};
+
+class ActivityQuery : public Query<ActivityQuery, FindActivities, Activity> {
+ public:
+  using Query::Query;
+};
+
+class DefinitionQuery : public Query<DefinitionQuery, FindDefinitions, Definition> {
+ public:
+  using Query::Query;
+
+  DefinitionQuery& definition_id(DefinitionId id) { return set(command_.definition, id); }
+  DefinitionQuery& kind(DefinitionKind wanted) { return set(command_.kind, wanted); }
+  DefinitionQuery& key(std::string wanted) { return set(command_.key, std::move(wanted)); }
+  DefinitionQuery& version_tag(std::string tag) {
+    return set(command_.version_tag, std::move(tag));
+  }
+  DefinitionQuery& latest_version() { return set(command_.latest, true); }
+};
+
+class StartSubscriptionQuery
+    : public Query<StartSubscriptionQuery, FindStartSubscriptions, StartSubscription> {
+ public:
+  using Query::Query;
+
+  StartSubscriptionQuery& definition_id(DefinitionId id) { return set(command_.definition, id); }
+  StartSubscriptionQuery& definition_key(std::string key) {
+    return set(command_.definition_key, std::move(key));
+  }
+  template <class T>
+  StartSubscriptionQuery& add_correlation_parameter_value(std::string_view name, T&& value) {
+    return put(command_.correlation, name, std::forward<T>(value));
+  }
+};
+
+class UndeliveredQuery : public Query<UndeliveredQuery, FindUndelivered, Undelivered> {
+ public:
+  using Query::Query;
+
+  UndeliveredQuery& name(std::string wanted) { return set(command_.name, std::move(wanted)); }
+  UndeliveredQuery& business_key(std::string key) {
+    return set(command_.business_key, std::move(key));
+  }
+};
+
+class RunQuery : public Query<RunQuery, FindRuns, Run> {
+ public:
+  using Query::Query;
+
+  RunQuery& signal_id(std::string id) { return set(command_.signal_id, std::move(id)); }
+};
+
+}  // namespace signalbox

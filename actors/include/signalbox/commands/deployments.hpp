@@ -1,0 +1,65 @@
+#pragma once
+
+#include <signalbox/views.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace signalbox {
+
+/// All the files or none. Refusal: `invalid_model`, with every problem on a line of its own.
+struct Deploy {
+  using Result = Deployment;
+  std::vector<Resource> resources{};
+  std::optional<bool> keep_start_subscriptions{};  ///< Unset: as in `Options`.
+};
+
+/// Refusal: `invalid_state` while one of its definitions has instances or queued records.
+struct Undeploy {
+  using Result = Done;
+  DeploymentId deployment{};
+};
+
+/// A suspended definition starts nothing. Its instances go on.
+struct SuspendDefinition {
+  using Result = Done;
+  DefinitionId definition{};
+  bool suspended = true;
+};
+
+/// Lets events with these values start the latest version. The result is 0 if it did so already.
+struct Subscribe {
+  using Result = std::size_t;
+  DefinitionKind kind = DefinitionKind::process;
+  std::string definition_key{};
+  Variables correlation{};
+  bool follow_latest = true;
+};
+
+/// Moves a version's subscriptions: all, or those with exactly these values. Says how many.
+struct MigrateSubscriptions {
+  using Result = std::size_t;
+  DefinitionId definition{};
+  Variables correlation{};
+  DefinitionId target{};  ///< Nothing for the latest version.
+};
+
+/// Deletes a version's subscriptions: all, or those with exactly these values. Says how many.
+struct DeleteSubscriptions {
+  using Result = std::size_t;
+  DefinitionId definition{};
+  Variables correlation{};
+};
+
+/// Starts, resumes, pauses or stops the run of a signal ID.
+struct ControlRun {
+  using Result = Run;
+  std::string signal_id{};
+  RunState state = RunState::running;
+  /// The version of a new run. Nothing: that of the most recent run, else the latest.
+  DefinitionId definition{};
+};
+
+}  // namespace signalbox

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <signalbox/value.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace signalbox {
+
+/// What is kept of an instance once it has ended.
+enum class History : std::uint8_t {
+  none,
+  instances,   ///< Its state, times and variables.
+  activities,  ///< Also when it entered and left each element.
+};
+
+/// A host's own actor system; see `on_actor_system` in <signalbox/mailbox.hpp>.
+struct HostSystem;
+
+struct Options {
+  /// The folder of the store, which is created if need be. Required, unless `throwaway`.
+  std::filesystem::path store{};
+  History history = History::instances;
+  /// For models with no `historyTimeToLive`. Unset, their history is kept for ever.
+  std::optional<Duration> history_time_to_live{};
+  /// Whether each version tag keeps the start subscriptions of its newest version.
+  bool keep_start_subscriptions = true;
+  /// The IANA zone of cron timers and of dates with no offset.
+  std::string time_zone = "UTC";
+  /// Functions for expressions, by `name`, `prefix:name` or `bean.method`. They run inside steps on
+  /// any thread: they must be quick and must not call the engine. What they throw is an incident.
+  std::map<std::string, std::function<Value(std::span<const Value>)>, std::less<>> functions{};
+
+  /// Beyond this, a blocking call waits and an asynchronous one gets `overloaded`. While starts
+  /// fill it, other commands still have a quarter as much to themselves.
+  std::size_t max_in_flight = 16'384;
+  /// Beyond this, a message or event that would be buffered gets `limit_exceeded`.
+  std::size_t max_buffered = 1'000'000;
+  /// How long message ids and request ids are remembered.
+  Duration id_window = std::chrono::hours{24};
+  /// Threads that run actors; 0 leaves one core to the host and the disk.
+  unsigned actor_threads = 0;
+  /// Threads that run job handlers and outbound transports. They start as they are needed.
+  unsigned handler_threads = 16;
+  std::shared_ptr<HostSystem> actor_system{};
+
+  /// For tests and simulations: a store that is never synced and vanishes with the engine.
+  bool throwaway = false;
+  /// The clock stands at this time, and moves only with `Engine::advance`.
+  std::optional<TimePoint> manual_clock{};
+  /// The engine starts no thread. Actors, commits, callbacks and handlers run inside blocking calls
+  /// and `wait_idle()`, one at a time, in an order that the seed decides.
+  std::optional<std::uint64_t> scheduler_seed{};
+};
+
+}  // namespace signalbox
