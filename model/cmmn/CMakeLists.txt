@@ -1,1 +1,3 @@
-target_sources(signalbox_model PRIVATE reader.cpp)
+target_sources(signalbox_model PRIVATE
+  agenda.cpp case_plan.cpp completion.cpp item_reader.cpp lifecycle.cpp linker.cpp migration.cpp
+  reader.cpp repetition.cpp roster.cpp sentries.cpp sentry_reader.cpp work.cpp)

@@ -1,11 +1,216 @@
 #include "model/cmmn/reader.hpp"
 
+#include "model/cmmn/compilation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
 namespace signalbox::model::cmmn {
+namespace {
+
+/// A stage that several plan items refer to counts once for each.
+constexpr std::size_t max_items = 200'000;
+constexpr std::size_t max_depth = 200;
+
+bool is_cmmn(const xml::Element& element) {
+  return element.space == xml::Namespace::cmmn10 || element.space == xml::Namespace::cmmn11;
+}
+
+Rules rules_of(const xml::Document& document) {
+  const auto declares = [&](xml::Namespace space) {
+    return std::ranges::count(document.declared, space) != 0;
+  };
+  if (declares(xml::Namespace::flowable)) return flowable_rules;
+  // Flowable does not read CMMN 1.0.
+  const bool camunda =
+      declares(xml::Namespace::camunda) || document.root.space == xml::Namespace::cmmn10;
+  return camunda ? camunda_rules : Rules{};
+}
+
+void refuse_unsupported(const xml::Element& element, const Reporter& reporter) {
+  constexpr std::array<std::string_view, 5> listeners{
+      "planItemLifecycleListener", "caseLifecycleListener", "caseExecutionListener",
+      "variableListener", "taskListener"};
+  const Reporter about = reporter.about(element);
+  for (const std::string_view name : listeners) {
+    for (const xml::Element* listener : vendor_extensions(element, name)) {
+      about.problem(*listener, fmt::format("expected no <{}>, which a case does not support; use "
+                                           "a task with a sentry on that event",
+                                           name));
+    }
+  }
+  if (element.name == "discretionaryItem") {
+    about.problem(element,
+                  "expected a plan item, found a discretionary one, which is not "
+                  "supported; use a plan item with a manual activation rule");
+  }
+}
+
+/// Indexes the model's elements, and reports those that no case can have.
+ElementsById survey(const xml::Element& root, const Reporter& reporter) {
+  ElementsById found;
+  std::vector<const xml::Element*> level{&root};
+  for (std::size_t next = 0; next < level.size(); ++next) {
+    const xml::Element& element = *level[next];
+    refuse_unsupported(element, reporter);
+    const OptionalText id = element.attribute("id");
+    // Nothing refers to these, and a case often has the id of the process that it calls.
+    const bool referable = &element != &root && element.name != "case";
+    if (id && referable) {
+      const auto [known, fresh] = found.emplace(*id, &element);
+      if (!fresh && known->second->name == element.name) {
+        reporter.problem(element, fmt::format("expected an id of its own, found it on line {} too",
+                                              known->second->line));
+      }
+    }
+    for (const xml::Element& child : element.children) {
+      if (is_cmmn(child)) level.push_back(&child);
+    }
+  }
+  return found;
+}
+
+/// Lays out the items of a case, each stage before its contents. A plan fragment only groups items
+/// in a diagram, so its items are those of the stage around it.
+class ItemTree {
+ public:
+  explicit ItemTree(Compilation& compilation)
+      : compilation_{compilation}, plan_{compilation.plan} {}
+
+  void read(const xml::Element& model) {
+    add({&model, &model}, 0);
+    while (!open_.empty() && plan_.items.size() <= max_items) {
+      Container& container = open_.back();
+      if (container.next == container.element->children.size()) {
+        plan_.items[container.stage].end = static_cast<ElementIndex>(plan_.items.size());
+        open_.pop_back();
+        continue;
+      }
+      const xml::Element& child = container.element->children[container.next++];
+      if (is_cmmn(child) && child.name == "planItem") place(child, container.stage);
+    }
+    if (open_.empty()) return;
+    compilation_.reporter.problem(
+        model, fmt::format("expected at most {} plan items, found more", max_items));
+  }
+
+ private:
+  struct Container {
+    const xml::Element* element;
+    ElementIndex stage;
+    std::size_t next = 0;
+  };
+
+  void place(const xml::Element& item, ElementIndex stage) {
+    const Reporter& reporter = compilation_.reporter;
+    const std::string reference = reporter.required(item, "definitionRef");
+    const xml::Element* definition = compilation_.find(reference);
+    if (reference.empty()) return;
+    if (definition == nullptr) {
+      reporter.problem(
+          item, fmt::format("expected a definition with the id '{}', found none", reference));
+    } else if (std::ranges::count(open_, definition, &Container::element) != 0) {
+      reporter.problem(
+          item,
+          fmt::format("expected another stage, found '{}', which holds this item", reference));
+    } else if (open_.size() > max_depth || ++placed_ > 2 * max_items) {
+      reporter.problem(item, fmt::format("expected at most {} plan items, nested at most {} deep, "
+                                         "found more",
+                                         max_items, max_depth));
+      open_.clear();
+    } else if (definition->name == "planFragment") {
+      open_.push_back({definition, stage});
+    } else {
+      add({&item, definition}, stage);
+    }
+  }
+
+  void add(Origin origin, ElementIndex stage) {
+    const auto index = static_cast<ElementIndex>(plan_.items.size());
+    const xml::Element& definition = *origin.definition;
+    Item item{.id = std::string{origin.item->attribute("id").value_or("")},
+              .parent = stage,
+              .end = index + 1};
+    if (item.id.empty()) item.id = fmt::format("{}-{}", origin.item->name, index);
+    read_item(item, origin, compilation_);
+    OptionalText name = origin.item->attribute("name");
+    if (!name || name->empty()) name = definition.attribute("name");
+    if (Expression label = read_label(name); label && label.constant_value() == nullptr) {
+      item.name = std::move(label);
+    }
+    if (auto* manual = std::get_if<ManualTask>(&item.work)) manual->task.name = read_label(name);
+
+    plan_.elements.push_back({.id = std::string{definition.attribute("id").value_or(item.id)},
+                              .type = definition.name,
+                              .name = std::string{name.value_or("")},
+                              .line = definition.line});
+    plan_.element_by_id.emplace(plan_.elements.back().id, index);
+    plan_.element_by_id.emplace(item.id, index);
+    if (item.stage() != nullptr) open_.push_back({&definition, index});
+    if (index != 0) std::get<Stage>(plan_.items[stage].work).children.push_back(index);
+    plan_.items.push_back(std::move(item));
+    compilation_.origins.push_back(origin);
+  }
+
+  Compilation& compilation_;
+  CasePlan& plan_;
+  std::vector<Container> open_;
+  std::size_t placed_ = 0;
+};
+
+void read_case(CasePlan& plan, const xml::Element& element, Compilation compilation) {
+  const Reporter reporter = compilation.reporter.about(element);
+  plan.kind = DefinitionKind::case_model;
+  plan.key = reporter.required(element, "id");
+  plan.name = element.attribute("name").value_or("");
+  plan.version_tag = element.vendor_attribute("versionTag").value_or("");
+  plan.history_time_to_live = read_history_time_to_live(element, reporter);
+  plan.initiator_variable = element.vendor_attribute("initiatorVariableName").value_or("");
+  const xml::Element* model = element.child("casePlanModel");
+  if (model == nullptr) return reporter.problem(element, "expected a casePlanModel, found none");
+
+  ItemTree{compilation}.read(*model);
+  if (auto event = read_event_subscription(element, reporter)) {
+    plan.starts.push_back(read_event_start(element, 0));
+    plan.items[0].out = std::move(event->out);
+    plan.items[0].maps_result = true;
+  }
+  read_criteria(compilation);
+  link(plan);
+}
+
+}  // namespace
+
+const xml::Element* Compilation::find(std::string_view reference) const {
+  auto found = file.find(reference);
+  if (found == file.end()) found = file.find(reference.substr(reference.find(':') + 1));
+  return found != file.end() ? found->second : nullptr;
+}
+
+OptionalText expression_text(const xml::Element* element) {
+  if (element == nullptr) return std::nullopt;
+  const xml::Element* body = element->child("body");
+  return text_of(body != nullptr ? body : element);
+}
 
 void read(const xml::Document& document, const std::string& file, Reading& reading) {
-  reading.report.problems.push_back({.file = file,
-                                     .line = document.root.line,
-                                     .message = "expected a BPMN model, found a CMMN one"});
+  const Reporter reporter{file, reading.report};
+  const std::size_t problems = reading.report.problems.size();
+  const ElementsById elements = survey(document.root, reporter);
+  const auto cases = document.root.children_named("case");
+  if (cases.empty()) reporter.problem(document.root, "expected a case, found none");
+  for (const xml::Element* element : cases) {
+    auto plan = std::make_shared<CasePlan>();
+    plan->file = file;
+    plan->rules = rules_of(document);
+    read_case(*plan, *element, {*plan, document.root, elements, reporter});
+    reading.report.definitions.push_back({plan->key, DefinitionKind::case_model, file});
+    if (reading.report.problems.size() == problems) reading.definitions.push_back(std::move(plan));
+  }
 }
 
 }  // namespace signalbox::model::cmmn

@@ -1,0 +1,157 @@
+#include "model/cmmn/run.hpp"
+#include "model/refusal.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace signalbox::model::cmmn {
+namespace {
+
+bool has_on_parts(const std::vector<Criterion>& criteria) {
+  return std::ranges::any_of(criteria, [](const Criterion& one) { return !one.on_parts.empty(); });
+}
+
+/// The note of a finished repetition: its number, and then an object for each aggregation.
+struct Gathered {
+  std::string_view note;
+  const boost::json::array* values;
+};
+
+std::vector<Gathered> gathered_in(const Scope& stage, const Item& repeated) {
+  const std::string prefix = notes::gathered(repeated);
+  std::vector<Gathered> runs;
+  for (const auto& note : stage.notes) {
+    if (note.key().starts_with(prefix)) runs.push_back({note.key(), &note.value().get_array()});
+  }
+  std::ranges::sort(runs, {}, [](const Gathered& run) {
+    return std::tuple{run.values->front().as_int64(), run.note.size(), run.note};
+  });
+  return runs;
+}
+
+}  // namespace
+
+void Run::admit(const Scope& scope) {
+  const Item& admitted = item(scope);
+  if (admitted.repeats_over_collection()) return spread_collection(scope);
+  if (admitted.repetition && !admitted.entry.empty()) {
+    if (may_repeat(scope)) {
+      repeat(scope);
+    } else if (rules_.repetition_rules_gate_entry) {
+      return;
+    }
+  }
+  claim(scope);
+}
+
+/// Makes an instance for each element. The one that waited only stays if an event can come again.
+void Run::spread_collection(const Scope& scope) {
+  const Item& spread = item(scope);
+  const Repetition& rule = *spread.repetition;
+  CaseContext context{*this, scope};
+  Value collection = rule.collection.value().read(context);
+  const bool stays = has_on_parts(spread.entry);
+  if (collection.is_null() && !stays) return;
+  if (!collection.is_null() && !collection.is_array()) {
+    throw refusal(ErrorCode::invalid_argument, "expected a list to repeat over, found {}",
+                  to_json(collection));
+  }
+  if (boost::json::array* elements = collection.if_array()) {
+    std::int64_t index = 0;
+    for (Value& element : *elements) {
+      const Scope& copy = create(*scope.parent, scope.element, Phase::entering, index + 1);
+      if (!rule.element_variable.empty()) {
+        state_.set_variable(copy, rule.element_variable, std::move(element));
+      }
+      if (!rule.index_variable.empty()) state_.set_variable(copy, rule.index_variable, index);
+      perform({&copy, Move::prepare});
+      ++index;
+    }
+  }
+  for (const Criterion& criterion : spread.entry) forget(scope, criterion);
+  if (!stays) plan(scope, Move::terminate);
+}
+
+bool Run::may_repeat(const Scope& scope) {
+  const Repetition& rule = *item(scope).repetition;
+  const bool full = rule.limit != 0 && roster_.count(scope.element, *scope.parent) > rule.limit;
+  return !full && rule_holds(rule.condition, scope);
+}
+
+bool Run::repeats_after(const Scope& scope, Move move, Transition transition) {
+  const Item& moved = item(scope);
+  if (moved.listens) return move == Move::occur && may_repeat(scope);
+  if (moved.repeats_over_collection()) return false;
+  if (moved.entry.empty()) {
+    const bool by_criterion = move == Move::exit_by_completing || move == Move::exit_by_force;
+    const bool due =
+        move == Move::exit_and_repeat ||
+        (!by_criterion && std::ranges::count(moved.repetition->after, transition) != 0);
+    return due && may_repeat(scope);
+  }
+  // One that is dropped before it ever entered may still enter on a later occasion.
+  const bool dropped = transition == Transition::exit || transition == Transition::terminate;
+  return dropped && rules_.repetitions_wait_aside && phase_of(scope) == Phase::available &&
+         roster_.first(scope.element, {Phase::aside}, scope.parent) == nullptr;
+}
+
+/// Creates the instance that follows `scope`, which may be closed.
+void Run::repeat(const Scope& scope) {
+  const Phase waiting = rules_.repetitions_wait_aside ? Phase::aside : Phase::available;
+  const Phase phase = item(scope).entry.empty() ? Phase::entering : waiting;
+  perform({&create(*scope.parent, scope.element, phase, number_of(scope) + 1), Move::prepare});
+}
+
+std::int64_t Run::number_of(const Scope& scope) const {
+  const Value* counter = scope.variables.if_contains(item(scope).repetition->counter);
+  return counter != nullptr && counter->is_int64() ? counter->get_int64() : 0;
+}
+
+void Run::gather(const Scope& scope) {
+  const Item& repeated = item(scope);
+  if (repeated.repetition->aggregations.empty()) return;
+  CaseContext context{*this, scope};
+  boost::json::array values;
+  values.emplace_back(number_of(scope));
+  for (const Aggregation& aggregation : repeated.repetition->aggregations) {
+    values.emplace_back(aggregation.collect(context));
+  }
+  state_.set_note(*scope.parent, notes::gathered(repeated) + to_string(scope.number),
+                  std::move(values));
+  aggregate(*scope.parent, repeated, true);
+}
+
+/// Sets the lists from what has been gathered.
+void Run::aggregate(const Scope& stage, const Item& repeated, bool overview_only) {
+  CaseContext context{*this, stage};
+  std::size_t place = 0;
+  for (const Aggregation& aggregation : repeated.repetition->aggregations) {
+    ++place;
+    if (overview_only && !aggregation.overview) continue;
+    boost::json::array list;
+    for (const Gathered& run : gathered_in(stage, repeated)) {
+      if (place < run.values->size()) list.push_back((*run.values)[place]);
+    }
+    aggregation.store(context, std::move(list));
+  }
+}
+
+/// After the last instance, the lists are set if it completed, and removed if it did not.
+void Run::conclude_aggregations(const Scope& scope, bool completed) {
+  const Item& repeated = item(scope);
+  const Scope& stage = *scope.parent;
+  if (repeated.repetition->aggregations.empty() || roster_.count(scope.element, stage) != 0) return;
+  attempt(stage, Move::assess, [&] {
+    if (completed) return aggregate(stage, repeated, false);
+    CaseContext context{*this, stage};
+    for (const Aggregation& aggregation : repeated.repetition->aggregations) {
+      step_.remove_variable(stage, aggregation.target.text(context));
+    }
+  });
+  notice_transients();
+  std::vector<std::string> used;
+  for (const Gathered& run : gathered_in(stage, repeated)) used.emplace_back(run.note);
+  for (; !used.empty(); used.pop_back()) state_.remove_note(stage, used.back());
+}
+
+}  // namespace signalbox::model::cmmn

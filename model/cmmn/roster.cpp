@@ -1,0 +1,119 @@
+#include "model/cmmn/roster.hpp"
+
+#include <limits>
+#include <memory>
+
+namespace signalbox::model::cmmn {
+namespace {
+
+constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+}  // namespace
+
+Roster& Roster::of(State& state, const CasePlan& plan) {
+  if (!state.derived) {
+    auto roster = std::make_unique<Roster>(plan);
+    if (!state.root().children.empty()) {
+      for (const Scope* scope : State::subtree(state.root())) roster->add(*scope);
+    }
+    state.derived = std::move(roster);
+  }
+  return static_cast<Roster&>(*state.derived);
+}
+
+Roster::Entry Roster::entry_of(const Scope& scope) {
+  return {scope.element, phase_of(scope), scope.parent->number, scope.number, &scope};
+}
+
+void Roster::add(const Scope& scope) {
+  if (scope.parent == nullptr) return;
+  if (spare_) {
+    spare_.value() = entry_of(scope);
+    entries_.insert(std::move(spare_));
+  } else {
+    entries_.insert(entry_of(scope));
+  }
+  tally(scope, 1);
+}
+
+void Roster::remove(const Scope& scope) {
+  if (scope.parent == nullptr) return;
+  spare_ = entries_.extract(entry_of(scope));
+  tally(scope, -1);
+}
+
+void Roster::tally(const Scope& scope, std::int32_t change) {
+  const Item& item = plan_.items[scope.element];
+  const ScopeNumber stage = scope.parent->number;
+  if (item.repetition) {
+    const std::pair key{stage, scope.element};
+    if ((counts_[key] += change) == 0) counts_.erase(key);
+  }
+  const Status status = Status::of(scope);
+  if (item.hold_varies && !status.failed) return;
+  const Standing standing{.required = status.required, .neutral = static_cast<bool>(item.neutral)};
+  const Hold hold = status.failed ? Hold::firm : hold_of(item, status.phase, standing);
+  if (hold == Hold::none) return;
+  const bool in_case = scope.parent->parent == nullptr;
+  Tally& tally = in_case ? case_tally_ : stage_tallies_[stage];
+  (hold == Hold::firm ? tally.firm : tally.loose) += change;
+  if (!in_case && tally.firm == 0 && tally.loose == 0) stage_tallies_.erase(stage);
+}
+
+void Roster::collect(Scopes& found, ElementIndex item, Phases phases, const Scope* stage,
+                     std::size_t most) const {
+  const ScopeNumber wanted = stage != nullptr ? stage->number : ScopeNumber{};
+  for (const Phase phase : phases) {
+    for (auto at = entries_.lower_bound({item, phase, wanted}); at != entries_.end(); ++at) {
+      if (at->item != item || at->phase != phase || (wanted && at->stage != wanted)) break;
+      found.push_back(at->scope);
+      if (found.size() == most) return;
+    }
+  }
+}
+
+Scopes Roster::find(ElementIndex item, Phases phases, const Scope* stage) const {
+  Scopes found;
+  collect(found, item, phases, stage, unlimited);
+  return found;
+}
+
+Scopes Roster::find_under(ElementIndex item, Phases phases, const Scope& top) const {
+  if (item == top.element) return {&top};
+  if (top.parent == nullptr) return find(item, phases);
+  if (item < top.element || item >= plan_.items[top.element].end) return {};
+  boost::container::small_vector<ElementIndex, 8> path;
+  for (ElementIndex at = item; at != top.element; at = plan_.items[at].parent) path.push_back(at);
+  Scopes level{&top};
+  for (; !path.empty(); path.pop_back()) {
+    Scopes below;
+    for (const Scope* stage : level) {
+      collect(below, path.back(), path.size() == 1 ? phases : all_phases, stage, unlimited);
+    }
+    level = std::move(below);
+  }
+  return level;
+}
+
+const Scope* Roster::first(ElementIndex item, Phases phases, const Scope* stage) const {
+  Scopes found;
+  collect(found, item, phases, stage, 1);
+  return found.empty() ? nullptr : found.front();
+}
+
+std::size_t Roster::count(ElementIndex item, const Scope& stage) const {
+  const auto found = counts_.find({stage.number, item});
+  return found != counts_.end() ? static_cast<std::size_t>(found->second) : 0;
+}
+
+Hold Roster::steady_hold(const Scope& stage) const {
+  Tally tally = case_tally_;
+  if (stage.parent != nullptr) {
+    const auto found = stage_tallies_.find(stage.number);
+    tally = found != stage_tallies_.end() ? found->second : Tally{};
+  }
+  if (tally.firm > 0) return Hold::firm;
+  return tally.loose > 0 ? Hold::unless_auto_complete : Hold::none;
+}
+
+}  // namespace signalbox::model::cmmn
