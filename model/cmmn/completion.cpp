@@ -68,23 +68,31 @@ Hold Run::varying_hold(const Scope& scope) {
   return held.ignored == Ignored::always || just_completed ? Hold::none : Hold::until_asked;
 }
 
+/// The firmest hold among the stage's instances of an item in one phase.
+Hold Run::varying_hold(const Scope& stage, ElementIndex index, Phase phase) {
+  const auto hold_of_one = [&](const Scope& scope) {
+    Hold hold = Hold::firm;
+    attempt(scope, Move::assess, [&] { hold = varying_hold(scope); });
+    return hold;
+  };
+  const Scope* first = roster_.first(index, {phase}, &stage);
+  if (first == nullptr) return Hold::none;
+  Hold hold = hold_of_one(*first);
+  const Item& held = plan_.items[index];
+  const bool alike = is_running(phase) ? held.stage() == nullptr : !held.rules_vary;
+  if (alike || hold == Hold::firm) return hold;
+  for (const Scope* scope : roster_.find(index, {phase}, &stage)) {
+    if (scope != first) hold = std::max(hold, hold_of_one(*scope));
+  }
+  return hold;
+}
+
 Hold Run::hold_on(const Scope& stage) {
   Hold hold = roster_.steady_hold(stage);
   for (const ElementIndex index : item(stage).stage()->varying) {
-    if (hold == Hold::firm) break;
-    // The running instances of a task all hold alike.
-    const bool alike = plan_.items[index].stage() == nullptr;
-    const Phases running{Phase::active, Phase::entering, Phase::starting};
-    const Scope* one = roster_.first(index, running, &stage);
-    if (one != nullptr) hold = std::max(hold, varying_hold(*one));
-    if (hold == Hold::firm) break;
-    Scopes others = roster_.find(index, {Phase::available, Phase::enabled}, &stage);
-    if (!alike) std::ranges::copy(roster_.find(index, running, &stage), std::back_inserter(others));
-    for (const Scope* scope : others) {
-      if (hold == Hold::firm) break;
-      Hold own = Hold::firm;
-      attempt(*scope, Move::assess, [&] { own = varying_hold(*scope); });
-      hold = std::max(hold, own);
+    for (const Phase phase : exitable_phases) {
+      if (hold == Hold::firm) return hold;
+      hold = std::max(hold, varying_hold(stage, index, phase));
     }
   }
   return hold;

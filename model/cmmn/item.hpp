@@ -161,6 +161,7 @@ struct Item {
   std::vector<ElementIndex> listeners{};  ///< Those that its criteria use.
   std::vector<ListenerUse> users{};       ///< Of a listener.
   bool hold_varies = false;  ///< Its phase alone does not say whether its stage can complete.
+  bool rules_vary = false;   ///< Two instances in one phase may hold differently.
   bool curious = false;      ///< An expression of it asks about the state of the plan.
   bool remembered = false;   ///< Its stage notes that it has completed.
 

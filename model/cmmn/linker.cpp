@@ -12,6 +12,12 @@ bool varies(const Expression& expression) {
   return expression && expression.constant_value() == nullptr;
 }
 
+/// Whether it is one `cmmn:` function and nothing else, and so reads no variable.
+bool only_asks_the_plan(const Expression& expression) {
+  const auto calls = expression.host_calls();
+  return calls.size() == 1 && expression.source() == "${cmmn:" + calls[0].member + "()}";
+}
+
 void add_once(std::vector<Watcher>& watchers, Watcher watcher) {
   const bool known = !watchers.empty() && watchers.back().item == watcher.item &&
                      watchers.back().concern == watcher.concern;
@@ -52,6 +58,8 @@ class Linker {
                         (item_.neutral && (neutral == nullptr || *neutral != Value(true))) ||
                         (item_.ignored == Ignored::always && item_.stage() != nullptr);
     if (!item_.hold_varies) return;
+    item_.rules_vary = varies(item_.required) || varies(item_.neutral) ||
+                       (item_.repetition && varies(item_.repetition->condition));
     watch(item_.required, Concern::hold);
     watch(item_.neutral, Concern::hold);
     if (item_.repetition) watch(item_.repetition->condition, Concern::hold);
@@ -78,6 +86,7 @@ class Linker {
   void watch(const Expression& expression, Concern concern, bool blind = false) {
     if (!expression) return;
     note_questions(expression);
+    if (only_asks_the_plan(expression)) return;
     const auto names = expression.variables_read();
     if (blind || !names) return add_once(plan_.blind_watchers, {index_, concern});
     for (const std::string& name : *names) watch_variable(name, concern);

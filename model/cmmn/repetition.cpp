@@ -33,6 +33,7 @@ std::vector<Gathered> gathered_in(const Scope& stage, const Item& repeated) {
 
 void Run::admit(const Scope& scope) {
   const Item& admitted = item(scope);
+  if (admitted.repetition) step_.spend();
   if (admitted.repeats_over_collection()) return spread_collection(scope);
   if (admitted.repetition && !admitted.entry.empty()) {
     if (may_repeat(scope)) {

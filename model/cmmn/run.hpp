@@ -184,6 +184,7 @@ class Run {
   void review_stages(bool calm);
   void review(const Scope& stage, bool calm);
   Hold varying_hold(const Scope& scope);
+  Hold varying_hold(const Scope& stage, ElementIndex index, Phase phase);
   void check_completable(const Scope& stage);
   void release_listeners(const Item& user);
   [[nodiscard]] bool is_needed(ElementIndex listener);

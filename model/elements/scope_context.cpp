@@ -124,7 +124,8 @@ const Value* OverlayContext::variable(std::string_view name) const {
 
 std::optional<Value> OverlayContext::call(std::string_view object, std::string_view member,
                                           std::span<const Value> arguments) {
-  if (object == "execution" && !arguments.empty()) {
+  const bool own = object == "execution" || object == "caseInstance" || object == "caseExecution";
+  if (own && !arguments.empty()) {
     if (member == "getVariable") return value_or_null(variable(to_text(arguments[0])));
     if (member == "hasVariable") return Value(variable(to_text(arguments[0])) != nullptr);
   }
