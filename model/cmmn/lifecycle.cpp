@@ -260,11 +260,9 @@ void Run::retire(const Scope& scope, Transition transition) {
 void Run::end_case(Transition transition) {
   if (transition == Transition::complete) return step_.end(InstanceState::completed);
   const bool exited = transition == Transition::exit;
-  if (state_.header.caller.wait.instance) {
-    step_.raise_in_caller({.kind = Raise::Kind::termination,
-                           .code = exited ? "exit" : "terminate",
-                           .variables = state_.root().variables});
-  }
+  step_.raise_in_caller({.kind = Raise::Kind::termination,
+                         .code = exited ? "exit" : "terminate",
+                         .variables = state_.root().variables});
   step_.end(InstanceState::cancelled,
             exited ? "an exit criterion of the case was satisfied" : "the case was terminated");
 }
