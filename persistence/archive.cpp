@@ -171,7 +171,7 @@ std::uint64_t Decoder::long_number() {
 }
 
 void Decoder::expect_end() const {
-  if (!rest_.empty()) damaged("the end of the record");
+  if (!at_end()) damaged("the end of the record");
 }
 
 void Decoder::damaged(std::string_view expected) {

@@ -100,6 +100,7 @@ class Decoder : public cereal::InputArchive<Decoder, cereal::AllowEmptyClassElis
 
   std::string_view text() { return take(count()); }
   double real();
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
   void expect_end() const;
 
   [[noreturn]] static void damaged(std::string_view expected);
@@ -142,6 +143,12 @@ struct AnyField {
   template <class T>
   operator T() const;
 };
+
+/// Stands in a list of fields for one that is stored elsewhere.
+struct Omitted {};
+
+template <class Archive>
+void serialize(Archive& /*archive*/, Omitted& /*field*/) {}
 
 /// Archives the fields of an aggregate, and fails to compile if its last is not among them.
 template <class Archive, class Whole, class... Fields>

@@ -12,8 +12,9 @@ namespace signalbox::persistence {
 
 std::string_view to_string(Table table) {
   static constexpr std::array<std::string_view, table_count> names{
-      "meta", "deployments",    "snapshots", "outbox",  "buffered", "receipts",    "subscriptions",
-      "runs", "queued_records", "outbound",  "history", "passages", "start_timers"};
+      "meta",          "deployments", "snapshots",      "outbox",         "buffered", "receipts",
+      "subscriptions", "runs",        "queued_records", "outbound",       "history",  "passages",
+      "start_timers",  "unmatched",   "receipt_expiry", "history_expiry", "cohorts"};
   return names.at(static_cast<std::size_t>(table));
 }
 

@@ -24,9 +24,13 @@ enum class Table : std::uint8_t {
   history,
   passages,
   start_timers,
+  unmatched,
+  receipt_expiry,
+  history_expiry,
+  cohorts,
 };
 
-inline constexpr std::size_t table_count = static_cast<std::size_t>(Table::start_timers) + 1;
+inline constexpr std::size_t table_count = static_cast<std::size_t>(Table::cohorts) + 1;
 
 std::string_view to_string(Table table);
 

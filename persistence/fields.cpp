@@ -41,8 +41,9 @@ void list(auto& archive, model::Caller& it) {
 }
 
 void list(auto& archive, model::Header& it) {
+  Omitted held;  // A snapshot writes each once, however many steps it is held for.
   all_fields(archive, it, it.id, it.definition, it.state, it.finishing, it.business_key,
-             it.unique_key, it.run, it.caller, it.started, it.last_number, it.held);
+             it.unique_key, it.run, it.caller, it.started, it.last_number, held);
 }
 
 void list(auto& archive, model::Passage& it) {

@@ -14,14 +14,17 @@ struct Footprint {
   std::uint64_t base_bytes = 0;
   std::uint64_t delta_bytes = 0;
   std::uint64_t deltas = 0;
+  std::uint64_t held = 0;  ///< How many of `Header::held`.
 
   [[nodiscard]] bool stored() const { return base_bytes != 0; }
+  /// It is saved by deltas, and is worth keeping in memory between its steps.
+  [[nodiscard]] bool large() const { return base_bytes > 2048; }
   friend bool operator==(const Footprint&, const Footprint&) = default;
 };
 
 /// Writes the state, at a cost that follows its `changes()`. Call it before each `settle()` that
-/// forgets any. Throws `limit_exceeded`, with nothing changed, for a value that nests deeper than
-/// `max_stored_depth`.
+/// forgets any; between calls, `Header::held` may only grow at its end or be emptied. Throws
+/// `limit_exceeded`, with nothing changed, for a value that nests deeper than `max_stored_depth`.
 void save(const model::State& state, Footprint& footprint, Batch& batch);
 
 void erase(InstanceId id, const Footprint& footprint, Batch& batch);

@@ -1,3 +1,3 @@
 signalbox_test(persistence
-  SOURCES archive_test.cpp store_test.cpp
+  SOURCES archive_test.cpp snapshot_test.cpp store_test.cpp
   LINK signalbox_persistence)
