@@ -119,9 +119,8 @@ void write_entry(Encoder& out, const model::Changes::Entry& entry) {
   const Scope& scope = *entry.scope;
   if (scope.closed) return;
   const Value* value = (entry.note ? scope.notes : scope.variables).if_contains(entry.name);
-  const bool removed = value == nullptr;  // REMOVED
-  out(removed ? Edit::remove_entry : Edit::set_entry, scope.number, entry.note, entry.name);
-  if (removed) return;
+  out(entry.removed ? Edit::remove_entry : Edit::set_entry, scope.number, entry.note, entry.name);
+  if (entry.removed) return;
   const Value gone;
   out(value != nullptr ? *value : gone);
 }
