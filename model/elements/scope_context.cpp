@@ -65,7 +65,7 @@ const Value* ScopeContext::variable(std::string_view name) const {
 
 std::optional<Value> ScopeContext::call(std::string_view object, std::string_view member,
                                         std::span<const Value> arguments) {
-  if (object == "execution") return call_on_scope(scope, member, arguments);
+  if (object == "execution" || object == "task") return call_on_scope(scope, member, arguments);
   const Functions& functions = step.environment.functions;
   if (functions.empty()) return std::nullopt;
   auto found =

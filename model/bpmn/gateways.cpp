@@ -1,0 +1,198 @@
+#include "model/bpmn/families.hpp"
+#include "model/refusal.hpp"
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include <algorithm>
+
+// The tokens at a join share one scope, whose notes count them by the flow that they came by.
+
+namespace signalbox::model::bpmn {
+namespace {
+
+constexpr std::string_view any_flow = "*";
+
+std::string note_for_join(ElementIndex gateway) {
+  return fmt::format("{}{}", join_note, gateway);
+}
+
+const Scope* noted_scope(const Run& run, const Value* number) {
+  return number != nullptr ? run.state.find(ScopeNumber{number->to_number<std::uint64_t>()})
+                           : nullptr;
+}
+
+const Scope& join_at(Run& run, const Scope& container, ElementIndex gateway) {
+  if (const Scope* join = noted_scope(run, container.notes.if_contains(note_for_join(gateway)))) {
+    return *join;
+  }
+  const Scope& join = run.open(container, gateway, Phase::joining);
+  register_join(run, join);
+  return join;
+}
+
+std::size_t tokens_by(const Scope& join, std::string_view flow) {
+  const Value* count = join.notes.if_contains(flow);
+  return count != nullptr ? count->to_number<std::size_t>() : 0;
+}
+
+/// A token that was put down by hand stands in for a flow that has none yet.
+std::string_view flow_name(const Run& run, const Scope& join, FlowIndex flow) {
+  if (run.process.rules.joins_count_tokens) return any_flow;
+  if (flow < run.process.flows.size()) return run.process.flows[flow].id;
+  const std::vector<FlowIndex>& incoming = run.node(join).incoming;
+  const auto empty = std::ranges::find_if(
+      incoming, [&](FlowIndex in) { return !join.notes.contains(run.process.flows[in].id); });
+  return run.process.flows[empty != incoming.end() ? *empty : incoming.front()].id;
+}
+
+bool is_full(const Run& run, const Scope& join) {
+  return std::max(tokens_by(join, any_flow), join.notes.size()) >= run.node(join).incoming.size();
+}
+
+void let_in(Run& run, const Scope& container, ElementIndex element) {
+  const Move entry{&container, element, Stage::enter};
+  if (run.node(element).deferred_before) {
+    run.defer(entry);
+  } else {
+    run.plan(entry);
+  }
+}
+
+/// Takes a token off each flow that has one.
+void release(Run& run, const Scope& join) {
+  for (const auto& flow : Variables{join.notes}) {
+    const std::size_t tokens = flow.key() == any_flow ? 1 : tokens_by(join, flow.key());
+    if (tokens > 1) {
+      run.state.set_note(join, flow.key(), tokens - 1);
+    } else {
+      run.state.remove_note(join, flow.key());
+    }
+  }
+  if (join.notes.empty()) {
+    run.state.remove_note(*join.parent, note_for_join(join.element));
+    run.state.close_scope(join);
+  }
+  let_in(run, *join.parent, join.element);
+}
+
+/// Whether the join has to wait for a token at `from`: it could come by a flow that has none, and
+/// by no flow that has one. `cleared` holds elements from which no path leads to the join.
+bool holds_up(const Run& run, const Scope& join, ElementIndex from,
+              boost::unordered_flat_set<ElementIndex>& cleared) {
+  std::vector<ElementIndex> reached{from};
+  boost::unordered_flat_set<ElementIndex> seen{from};
+  const auto reach = [&](ElementIndex element) {
+    if (!cleared.contains(element) && seen.insert(element).second) reached.push_back(element);
+  };
+  bool comes = false;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Node& node = run.node(reached[next]);
+    std::ranges::for_each(node.boundaries, reach);
+    for (const FlowIndex out : node.outgoing) {
+      const Flow& flow = run.process.flows[out];
+      if (flow.target != join.element) {
+        reach(flow.target);
+        continue;
+      }
+      if (run.process.rules.joins_count_tokens) return true;
+      if (join.notes.contains(flow.id)) return false;
+      comes = true;
+    }
+  }
+  if (!comes) cleared.insert(reached.begin(), reached.end());
+  return comes;
+}
+
+bool expects_more(const Run& run, const Scope& join) {
+  boost::unordered_flat_set<ElementIndex> cleared;
+  return std::ranges::any_of(join.parent->children, [&](const Scope& other) {
+    if (&other == &join || phase_of(other) > Phase::stalled) return false;
+    return other.element != join.element && holds_up(run, join, other.element, cleared);
+  });
+}
+
+bool passes(const Run& run, const Flow& flow, ScopeContext& context) {
+  if (flow.skip && skipping_enabled(run, context)) {
+    return run.node(flow.source).outgoing.size() == 1 || flow.skip.holds(context);
+  }
+  return !flow.condition || flow.condition.holds(context);
+}
+
+}  // namespace
+
+bool skipping_enabled(const Run& run, const Context& context) {
+  for (const char* name :
+       {"_ACTIVITI_SKIP_EXPRESSION_ENABLED", "_FLOWABLE_SKIP_EXPRESSION_ENABLED"}) {
+    const Value* flag = context.variable(name);
+    if (flag != nullptr && flag->is_bool()) return flag->get_bool();
+  }
+  return run.process.rules.skipping_enabled;
+}
+
+Flows choose_flows(Run& run, ScopeContext& context) {
+  const Node& node = run.node(context.element);
+  if (node.split == Node::Split::parallel) return {node.outgoing.begin(), node.outgoing.end()};
+  Flows chosen;
+  std::optional<FlowIndex> fallback;
+  for (const FlowIndex out : node.outgoing) {
+    const Flow& flow = run.process.flows[out];
+    if (flow.is_default) {
+      fallback = out;
+    } else if (passes(run, flow, context)) {
+      chosen.push_back(out);
+      if (node.split == Node::Split::exclusive) break;
+    }
+  }
+  if (chosen.empty() && fallback) chosen.push_back(*fallback);
+  if (chosen.empty() && !node.outgoing.empty()) {
+    throw refusal(ErrorCode::invalid_state,
+                  "expected a true condition or a default flow out of '{}', found neither",
+                  run.process.elements[context.element].id);
+  }
+  return chosen;
+}
+
+void take_flows(Run& run, const Scope& container, const Flows& flows) {
+  for (const FlowIndex out : flows) {
+    const ElementIndex target = run.process.flows[out].target;
+    if (run.node(target).join == Node::Join::none) {
+      let_in(run, container, target);
+    } else {
+      run.plan({&container, target, Stage::arrive, out});
+    }
+  }
+  run.stir(container);
+  if (flows.empty() || run.node(container).does<AdHoc>()) run.then(container, Stage::settle);
+}
+
+void start_token(Run& run, const Scope& container, ElementIndex element) {
+  run.plan({&container, element, Stage::arrive, no_flow});
+}
+
+void arrive(Run& run, const Scope& container, ElementIndex element, FlowIndex flow) {
+  if (run.node(element).join == Node::Join::none) return let_in(run, container, element);
+  const Scope& join = join_at(run, container, element);
+  const std::string_view name = flow_name(run, join, flow);
+  run.state.set_note(join, name, tokens_by(join, name) + 1);
+  if (is_full(run, join)) release(run, join);
+  run.stir(container);
+}
+
+void register_join(Run& run, const Scope& join) {
+  run.state.set_note(*join.parent, note_for_join(join.element), join.number.value);
+}
+
+void wake_inclusive_joins(Run& run, const Scope& container) {
+  for (const auto& note : container.notes) {
+    if (!note.key().starts_with(join_note)) continue;
+    const Scope* join = noted_scope(run, &note.value());
+    if (join == nullptr || run.node(*join).join != Node::Join::inclusive) continue;
+    if (expects_more(run, *join)) continue;
+    // The token that this sends on may be one that another join has to wait for.
+    release(run, *join);
+    run.stir(container);
+    return;
+  }
+}
+
+}  // namespace signalbox::model::bpmn

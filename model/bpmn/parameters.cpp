@@ -1,0 +1,119 @@
+#include "model/bpmn/families.hpp"
+
+#include <utility>
+
+namespace signalbox::model::bpmn {
+namespace {
+
+Value value_of(const Parameter& parameter, Context& context) {
+  if (parameter.shape == Parameter::Shape::value) return parameter.value.evaluate(context);
+  if (parameter.shape == Parameter::Shape::list) {
+    boost::json::array list;
+    for (const Parameter& part : parameter.parts) list.push_back(value_of(part, context));
+    return list;
+  }
+  Variables map;
+  for (const Parameter& part : parameter.parts) {
+    Value value = value_of(part, context);
+    map[part.key.text(context)] = std::move(value);
+  }
+  return map;
+}
+
+/// The parameter's variable with its value in place. `before` is what that variable holds now.
+Value variable_from(const Parameter& parameter, Context& context, const Value* before) {
+  if (parameter.path.empty()) return value_of(parameter, context);
+  Value whole = value_or_null(before);
+  Value* place = &whole;
+  for (const std::string& member : parameter.path) {
+    if (!place->is_object()) place->emplace_object();
+    place = &place->get_object()[member];
+  }
+  *place = value_of(parameter, context);
+  return whole;
+}
+
+/// True if it is done, and false if it has opened a job.
+bool run_listener(const Listener& listener, ScopeContext& context, std::uint32_t purpose) {
+  if (const auto* expression = std::get_if<ExpressionSpec>(&listener.action)) {
+    return expression->run(context, purpose);
+  }
+  std::get<JobSpec>(listener.action).open(context, purpose);
+  return false;
+}
+
+}  // namespace
+
+void map_inputs(Run& run, const Scope& scope) {
+  const Node& node = run.node(scope);
+  if (node.data.empty() && node.inputs.empty()) return;
+  ScopeContext context{run.step, scope};
+  for (const Parameter& object : node.data) {
+    if (scope.variables.contains(object.name)) continue;
+    run.step.set_local(scope, object.name, value_of(object, context));
+  }
+  for (const Parameter& input : node.inputs) {
+    run.step.set_local(scope, input.name,
+                       variable_from(input, context, scope.variables.if_contains(input.name)));
+  }
+}
+
+void map_outputs(Run& run, const Scope& scope) {
+  if (scope.parent == nullptr) return;
+  ScopeContext context{run.step, scope};
+  const Scope& outer = is_iteration(scope) ? scope : *scope.parent;
+  // Later outputs see earlier ones, but none is set unless all can be: a retry starts afresh.
+  Variables mapped;
+  OverlayContext so_far{context, mapped, OverlayContext::Below::visible};
+  for (const Parameter& output : run.node(scope).outputs) {
+    const Value* before = mapped.if_contains(output.name);
+    if (before == nullptr) before = run.step.variable(outer, output.name);
+    Value value = variable_from(output, so_far, before);
+    mapped[output.name] = std::move(value);
+  }
+  run.step.set_variables(outer, std::move(mapped));
+}
+
+bool run_listeners(Run& run, const Scope& scope, Stage stage, std::uint32_t index) {
+  const std::vector<Listener>& listeners = run.node(scope).listeners;
+  if (index >= listeners.size()) return true;
+  const auto moment =
+      stage == Stage::start_listeners ? Listener::Moment::start : Listener::Moment::end;
+  ScopeContext context{run.step, scope};
+  if (listeners[index].moment != moment ||
+      run_listener(listeners[index], context, purpose_of(stage, index))) {
+    run.then(scope, stage, index + 1);
+  }
+  return false;
+}
+
+void notify_listeners(Run& run, const Scope& scope, Listener::Moment moment) {
+  const std::vector<Listener>& listeners = run.node(scope).listeners;
+  for (std::uint32_t index = 0; index < listeners.size(); ++index) {
+    if (listeners[index].moment != moment) continue;
+    const Scope& aside = run.open(scope, scope.element, Phase::aside);
+    try {
+      listen_aside(run, aside, index);
+    } catch (const Error& error) {
+      run.stall({&aside, aside.element, Stage::listen_aside, index}, error);
+    }
+    if (aside.closed) continue;
+    // The job or incident outlives the element, with the local variables that it saw.
+    for (const auto& local : scope.variables)
+      run.state.set_variable(aside, local.key(), local.value());
+    run.state.move_scope(aside, run.state.root(), aside.element);
+  }
+}
+
+void listen_aside(Run& run, const Scope& aside, std::uint32_t index) {
+  const std::vector<Listener>& listeners = run.node(aside).listeners;
+  ScopeContext context{run.step, aside};
+  if (index < listeners.size() &&
+      !run_listener(listeners[index], context, purpose_of(Stage::listen_aside, index))) {
+    return;
+  }
+  run.state.close_scope(aside);
+  if (aside.parent->parent == nullptr) run.plan(*aside.parent, Stage::settle);
+}
+
+}  // namespace signalbox::model::bpmn

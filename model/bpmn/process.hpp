@@ -1,0 +1,64 @@
+#pragma once
+
+#include "model/bpmn/node.hpp"
+#include "model/deployment/definition.hpp"
+
+#include <string>
+#include <vector>
+
+namespace signalbox::model::bpmn {
+
+/// Where the dialects run the same model differently. The defaults are the specification's.
+struct Rules {
+  /// Concurrent tokens take turns, instead of each running until it rests.
+  bool tokens_take_turns = false;
+  /// A join counts tokens, whichever flows they came by.
+  bool joins_count_tokens = false;
+  /// A cancelled transaction is left only once its compensation handlers are done.
+  bool cancellation_awaits_compensation = true;
+  /// A multi-instance activity is compensated once for each iteration, and not once in all.
+  bool compensates_each_iteration = true;
+  /// Event sub-processes can no longer start once the main flow of their scope has ended.
+  bool unsubscribes_after_main_flow = false;
+  /// An interrupted activity still maps its outputs.
+  bool maps_outputs_when_interrupted = false;
+  /// A call's `out` mappings also run when the callee throws an error or an escalation.
+  bool maps_results_of_throws = false;
+  /// With output mappings, a result is local, and only what they map leaves the element.
+  bool outputs_filter_results = false;
+  /// A conditional event is tested once for each changed variable, and not once for all.
+  bool tests_conditions_per_variable = false;
+  /// Loops count from 1 and have `numberOfInstances`, not from 0 with `nrOfInstances`.
+  bool zeebe_loop_variables = false;
+  /// Skip expressions apply even without `_FLOWABLE_SKIP_EXPRESSION_ENABLED`.
+  bool skipping_enabled = false;
+};
+
+/// A compiled BPMN process. `nodes` runs parallel to `elements`, parents before their children.
+class Process final : public Definition {
+ public:
+  Rules rules;
+  std::vector<Node> nodes;
+  std::vector<Flow> flows;
+  bool compensates = false;           ///< Something in it throws compensation.
+  bool reacts_to_cancel = false;      ///< Something in it has work to do when it is interrupted.
+  bool listens_to_variables = false;  ///< It has variable listeners.
+
+  void begin(Step& step, Begin& begin) const override;
+  void occur(Step& step, const OpenWait& wait, Occur& occur) const override;
+  void raise(Step& step, const OpenWait& wait, Raise& raise) const override;
+  void retry(Step& step, const OpenWait& incident) const override;
+  void variables_changed(Step& step) const override;
+
+  [[nodiscard]] std::vector<std::string> migration_obstacles(const State& state,
+                                                             const Definition& source,
+                                                             const Migrate& migrate) const override;
+  void migrate(Step& step, const Definition& source, const Migrate& migrate) const override;
+  void move_tokens(Step& step, MoveTokens& move) const override;
+
+  /// The activities that ad-hoc sub-processes offer, and those sub-processes.
+  void act_on_item(Step& step, ActOnItem& act) const override;
+  [[nodiscard]] std::vector<PlanItem> plan_items(const State& state) const override;
+};
+
+}  // namespace signalbox::model::bpmn
