@@ -1,0 +1,12 @@
+if(NOT TARGET signalbox-cli)
+  return()
+endif()
+
+file(GLOB entries CONFIGURE_DEPENDS *)
+foreach(folder IN LISTS entries)
+  if(IS_DIRECTORY "${folder}")
+    cmake_path(GET folder FILENAME name)
+    add_test(NAME scenarios-${name} COMMAND signalbox-cli play "${folder}")
+    add_test(NAME scenarios-${name}-reopen COMMAND signalbox-cli play --reopen "${folder}")
+  endif()
+endforeach()
