@@ -3,6 +3,7 @@ project(signalbox VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "An embeddable, durable BPMN and CMMN engine")
 
 option(SIGNALBOX_BUILD_ADDONS "Build the signalbox program" ${PROJECT_IS_TOP_LEVEL})
+option(SIGNALBOX_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(SIGNALBOX_BUILD_TESTS "Build the tests, samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/dependencies.cmake)
@@ -33,4 +34,8 @@ if(SIGNALBOX_BUILD_TESTS)
   signalbox_add(samples)
   signalbox_add(bench)
   add_subdirectory(test)
+endif()
+
+if(SIGNALBOX_INSTALL AND TARGET signalbox_actors)
+  include(cmake/install.cmake)
 endif()

@@ -29,7 +29,7 @@ void sync_folder(const fs::path& folder) {
   if (opened.number < 0 || ::fsync(opened.number) != 0) fail_to(folder, "sync the folder");
 }
 
-const fs::path& with_folder_made(const fs::path& folder, mode_t mode) {
+fs::path with_folder_made(const fs::path& folder, mode_t mode) {
   if (fs::exists(folder)) return folder;
   const fs::path whole = fs::absolute(folder);
   const fs::path parent = (whole.has_filename() ? whole : whole.parent_path()).parent_path();
