@@ -56,7 +56,7 @@ class Scanner {
     std::int64_t denominator = 1;
     while (const auto digit = number(1, 1)) {
       if (denominator == std::nano::den) continue;
-      numerator = numerator * 10 + *digit;
+      numerator = (numerator * 10) + *digit;
       denominator *= 10;
     }
     return unit * numerator / denominator;
@@ -130,7 +130,7 @@ std::optional<Duration> take_clock(Scanner& scanner) {
     const auto count = scanner.number(2, 2);
     const auto fraction = scanner.fraction_of(unit);
     if (!count || *count > 59 || !fraction) return std::nullopt;
-    sum += unit * *count + *fraction;
+    sum += (unit * *count) + *fraction;
     if (unit == 1s || !(scanner.take(":") || scanner.at_digit())) break;
   }
   return sum <= 24h ? std::optional{sum} : std::nullopt;
