@@ -46,7 +46,7 @@ inline constexpr FlowIndex no_flow = 0xFFFFFF;
 
 void start_token(Run& run, const Scope& container, ElementIndex element);
 void arrive(Run& run, const Scope& container, ElementIndex element, FlowIndex flow);
-Flows choose_flows(Run& run, ScopeContext& context);
+void choose_flows(Run& run, ScopeContext& context, Flows& chosen);
 void take_flows(Run& run, const Scope& container, const Flows& flows);
 bool skipping_enabled(const Run& run, const Context& context);
 void wake_inclusive_joins(Run& run, const Scope& container);

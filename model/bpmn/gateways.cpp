@@ -129,10 +129,9 @@ bool skipping_enabled(const Run& run, const Context& context) {
   return run.process.rules.skipping_enabled;
 }
 
-Flows choose_flows(Run& run, ScopeContext& context) {
+void choose_flows(Run& run, ScopeContext& context, Flows& chosen) {
   const Node& node = run.node(context.element);
-  if (node.split == Node::Split::parallel) return {node.outgoing.begin(), node.outgoing.end()};
-  Flows chosen;
+
   std::optional<FlowIndex> fallback;
   for (const FlowIndex out : node.outgoing) {
     const Flow& flow = run.process.flows[out];
@@ -149,7 +148,6 @@ Flows choose_flows(Run& run, ScopeContext& context) {
                   "expected a true condition or a default flow out of '{}', found neither",
                   run.process.elements[context.element].id);
   }
-  return chosen;
 }
 
 void take_flows(Run& run, const Scope& container, const Flows& flows) {

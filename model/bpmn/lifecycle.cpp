@@ -10,7 +10,8 @@ constexpr std::string_view result_note = "result";
 
 void pass_on(Run& run, const Scope& container, ElementIndex element) {
   ScopeContext context{run.step, container, element};
-  const Flows flows = choose_flows(run, context);
+  Flows flows;
+  choose_flows(run, context, flows);
   run.step.record(Passage::Kind::completed, element);
   take_flows(run, container, flows);
 }
@@ -73,7 +74,8 @@ void absorb_again(Run& run, const Scope& scope) {
 void depart(Run& run, const Scope& scope) {
   if (scope.parent == nullptr) return run.step.end(InstanceState::completed);
   ScopeContext context{run.step, scope};
-  const Flows flows = choose_flows(run, context);
+  Flows flows;
+  choose_flows(run, context, flows);
   if (run.node(scope).exports) export_result(run, scope);
   complete(run, scope);
   take_flows(run, *scope.parent, flows);

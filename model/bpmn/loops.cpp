@@ -17,18 +17,10 @@ constexpr std::string_view started_note = "started";  ///< On the body: how many
 constexpr std::string_view items_note = "items";      ///< On the body: a computed collection.
 constexpr std::string_view index_note = "index";      ///< On an iteration that has an output.
 
-struct Counters {
-  std::string_view total;
-  std::string_view active;
-  std::string_view completed;
-};
-
-Counters counters(const Run& run) {
-  if (run.process.rules.zeebe_loop_variables) {
-    return {"numberOfInstances", "numberOfActiveInstances", "numberOfCompletedInstances"};
-  }
-  return {"nrOfInstances", "nrOfActiveInstances", "nrOfCompletedInstances"};
-}
+// The body's variables.
+constexpr std::string_view total_counter = "nrOfInstances";
+constexpr std::string_view active_counter = "nrOfActiveInstances";
+constexpr std::string_view completed_counter = "nrOfCompletedInstances";
 
 std::int64_t number_in(const Variables& values, std::string_view name) {
   const Value* value = values.if_contains(name);
@@ -105,7 +97,7 @@ void spawn(Run& run, const Scope& body, std::int64_t first, std::int64_t last) {
     run.plan(iteration, Stage::open);
   }
   run.state.set_note(body, started_note, last);
-  if (loop.kind != Loop::Kind::standard) add_to(run, body, counters(run).active, last - first);
+  if (loop.kind != Loop::Kind::standard) add_to(run, body, active_counter, last - first);
 }
 
 bool goes_round(Run& run, const Scope& body, std::int64_t done) {
@@ -116,6 +108,20 @@ bool goes_round(Run& run, const Scope& body, std::int64_t done) {
   const Variables counter{{loop.index_variable, done}};
   OverlayContext counting{context, counter, OverlayContext::Below::visible};
   return loop.condition.holds(counting);
+}
+
+bool is_enough(Run& run, const Scope& iteration) {
+  const Variables& counters = iteration.parent->variables;
+  Variables aliases;
+  if (run.process.rules.zeebe_loop_variables) {
+    aliases = {{"numberOfInstances", number_in(counters, total_counter)},
+               {"numberOfActiveInstances", number_in(counters, active_counter)},
+               {"numberOfCompletedInstances", number_in(counters, completed_counter)},
+               {"numberOfTerminatedInstances", 0}};
+  }
+  ScopeContext context{run.step, iteration};
+  OverlayContext with_aliases{context, aliases, OverlayContext::Below::visible};
+  return run.node(iteration).loop->condition.holds(with_aliases);
 }
 
 /// An iteration's output item, and then its object for each aggregation.
@@ -157,15 +163,11 @@ void iterate(Run& run, const Scope& body) {
     if (goes_round(run, body, started)) return spawn(run, body, started, started + 1);
     return run.then(body, Stage::gather);
   }
-  const Counters names = counters(run);
   if (started == 0) {
-    run.step.set_local(body, names.total, count_of(run, body));
-    run.step.set_local(body, names.completed, 0);
-    if (run.process.rules.zeebe_loop_variables) {
-      run.step.set_local(body, "numberOfTerminatedInstances", 0);
-    }
+    run.step.set_local(body, total_counter, count_of(run, body));
+    run.step.set_local(body, completed_counter, 0);
   }
-  const std::int64_t total = number_in(body.variables, names.total);
+  const std::int64_t total = number_in(body.variables, total_counter);
   if (started >= total) return run.then(body, Stage::gather);
   spawn(run, body, started, kind == Loop::Kind::parallel ? total : started + 1);
 }
@@ -179,8 +181,8 @@ void count_iteration(Run& run, const Scope& iteration) {
                        output_of(loop, context));
   }
   if (loop.kind != Loop::Kind::standard) {
-    add_to(run, body, counters(run).completed, 1);
-    add_to(run, body, counters(run).active, -1);
+    add_to(run, body, completed_counter, 1);
+    add_to(run, body, active_counter, -1);
   }
   run.then(iteration, Stage::end_iteration);
 }
@@ -188,9 +190,8 @@ void count_iteration(Run& run, const Scope& iteration) {
 void end_iteration(Run& run, const Scope& iteration) {
   const Scope& body = *iteration.parent;
   const Loop& loop = *run.node(body).loop;
-  ScopeContext context{run.step, iteration};
   const bool enough =
-      loop.kind != Loop::Kind::standard && loop.condition && loop.condition.holds(context);
+      loop.kind != Loop::Kind::standard && loop.condition && is_enough(run, iteration);
   complete(run, iteration);
   if (enough) interrupt_content(run, body);
   run.then(body, enough || loop.kind == Loop::Kind::parallel ? Stage::settle : Stage::iterate);
@@ -204,7 +205,7 @@ void gather_outputs(Run& run, const Scope& body) {
   }
   if (!loop.output_collection.empty()) {
     boost::json::array outputs = column(body, 0, true);
-    const std::int64_t total = number_in(body.variables, counters(run).total);
+    const std::int64_t total = number_in(body.variables, total_counter);
     outputs.resize(std::max(outputs.size(), static_cast<std::size_t>(std::clamp<std::int64_t>(
                                                 total, 0, most_iterations))));
     run.step.set_variable(*body.parent, loop.output_collection, std::move(outputs));

@@ -177,6 +177,7 @@ using FlowIndex = std::uint32_t;
 /// A flow node, or the process itself.
 struct Node {
   enum class Role : std::uint8_t { step, start, boundary, event_sub_process };
+  /// The flows out of a parallel split have no conditions.
   enum class Split : std::uint8_t { inclusive, exclusive, parallel };
   enum class Join : std::uint8_t { none, parallel, inclusive };
 

@@ -28,7 +28,7 @@ struct Rules {
   bool outputs_filter_results = false;
   /// A conditional event is tested once for each changed variable, and not once for all.
   bool tests_conditions_per_variable = false;
-  /// Loops count from 1 and have `numberOfInstances`, not from 0 with `nrOfInstances`.
+  /// Loops count from 1, and their completion conditions see `numberOfInstances` and its kin.
   bool zeebe_loop_variables = false;
   /// Skip expressions apply even without `_FLOWABLE_SKIP_EXPRESSION_ENABLED`.
   bool skipping_enabled = false;

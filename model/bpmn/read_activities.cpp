@@ -201,7 +201,9 @@ std::optional<Work> read_implementation(const Site& site, const xml::Element& ca
   if (names_job(carrier)) return read_handled(site, carrier);
   const OptionalText expression = carrier.vendor_attribute("expression");
   if (!expression) return std::nullopt;
-  return read_expression(carrier, *expression, site.reporter);
+  ExpressionSpec spec = read_expression(carrier, *expression, site.reporter);
+  site.mention(Mention::Kind::needs_handler, spec.job.topic);
+  return spec;
 }
 
 void read_activity(const Site& site) {

@@ -54,7 +54,8 @@ void read_flow(const Site& flow, std::span<const Site> sites,
   const Site& source = sites[*from];
   const std::string id{element.attribute("id").value_or("")};
   Flow read{id, *from, *to};
-  read.is_default = !id.empty() && source.element.attribute("default") == id;
+  read.is_default = !id.empty() && source.node().split != Node::Split::parallel &&
+                    source.element.attribute("default") == id;
   if (!read.is_default && source.node().split != Node::Split::parallel &&
       !source.node().does<Race>()) {
     read.condition = flow.condition(element.child("conditionExpression"));

@@ -37,7 +37,9 @@ void read_binding(CallSpec& call, const xml::Element& element, const Reporter& r
     call.argument = reporter.juel(element, element.vendor_attribute(prefix + suffix));
     check_argument(call, element, reporter);
   }
-  if (is_true(element.vendor_attribute("sameDeployment"))) call.binding = Binding::deployment;
+  if (is_true(element.vendor_attribute("sameDeployment"))) {
+    call.binding = Binding::deployment_else_latest;
+  }
   if (element.vendor_attribute("calledElementType") == "id") call.binding = Binding::id;
 }
 

@@ -189,19 +189,20 @@ ExpressionSpec read_expression(const xml::Element& element, std::string_view tex
                      element, variable.empty() ? setting(element, "resultVariableName") : variable),
                  .local = is_true(setting(element, "useLocalScopeForResultVariable")),
                  .transient = is_true(setting(element, "storeResultVariableAsTransient"))}};
-  std::string_view rest = inside_braces(text);
-  const std::string_view object = take_identifier(rest);
-  if (!rest.starts_with('.')) return spec;
-  rest.remove_prefix(1);
-  const std::string_view method = take_identifier(rest);
   constexpr std::array<std::string_view, 6> built_in{"execution",        "task",
                                                      "caseExecution",    "caseInstance",
                                                      "planItemInstance", "planItemInstances"};
-  if (!rest.starts_with('(') || std::ranges::count(built_in, object) != 0) return spec;
-  spec.bean = object;
-  spec.method = method;
-  spec.job = read_job(element, object, reporter);
-  spec.job.headers.push_back({.value = literal(method), .target = literal("method")});
+  if (!spec.expression) return spec;
+  const std::span<const HostCall> calls = spec.expression.host_calls();
+  const auto call = std::ranges::find_if(calls, [&](const HostCall& each) {
+    return !each.object.empty() && std::ranges::count(built_in, each.object) == 0 &&
+           text.find(each.object + '.') != std::string_view::npos;
+  });
+  if (call == calls.end()) return spec;
+  spec.bean = call->object;
+  spec.method = call->member;
+  spec.job = read_job(element, spec.bean, reporter);
+  spec.job.headers.push_back({.value = literal(spec.method), .target = literal("method")});
   spec.job.headers.push_back({.value = literal(text), .target = literal("expression")});
   return spec;
 }

@@ -1,5 +1,6 @@
 #include "model/elements/reporter.hpp"
 
+#include "model/encoding.hpp"
 #include "model/refusal.hpp"
 
 #include <algorithm>
@@ -16,13 +17,6 @@ std::string in_words(std::string_view camel_case) {
     words += static_cast<char>(std::tolower(letter));
   }
   return words;
-}
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const auto first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+signalbox_test(bpmn SOURCES reader_test.cpp LINK signalbox_model)
