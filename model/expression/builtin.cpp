@@ -1,6 +1,7 @@
 #include "model/expression/builtin.hpp"
 
 #include "model/expression/evaluation.hpp"
+#include "model/expression/feel/type.hpp"
 #include "model/expression/text.hpp"
 
 #include <algorithm>
@@ -12,13 +13,17 @@ const Value& Call::operator[](std::size_t index) const {
 }
 
 std::string_view Call::text(std::size_t index) const {
-  if (const auto* text = (*this)[index].if_string()) return *text;
-  throw mismatch("text", (*this)[index]);
+  const Value& value = (*this)[index];
+  if (feel::type_of(value) != feel::Type::string) throw mismatch("text", value);
+  budget().spend_on_text(value.get_string().size());
+  return value.get_string();
 }
 
 const boost::json::array& Call::list(std::size_t index) const {
-  if (const auto* list = (*this)[index].if_array()) return *list;
-  throw mismatch("a list", (*this)[index]);
+  const Value& value = (*this)[index];
+  if (!value.is_array()) throw mismatch("a list", value);
+  budget().spend(value.get_array().size());
+  return value.get_array();
 }
 
 const boost::json::object& Call::map(std::size_t index) const {

@@ -24,7 +24,8 @@ class Call {
     return arguments_.subspan(index);
   }
 
-  /// These throw `invalid_argument` for a value of another type.
+  /// These throw `invalid_argument` for a value of another type. A text or list is paid for
+  /// as if it were read once.
   [[nodiscard]] std::string_view text(std::size_t index) const;
   [[nodiscard]] const boost::json::array& list(std::size_t index) const;
   [[nodiscard]] const boost::json::object& map(std::size_t index) const;

@@ -1,7 +1,8 @@
 #include "model/expression/evaluation.hpp"
 
 #include "model/expression/builtin.hpp"
-#include "model/expression/juel.hpp"
+#include "model/expression/feel/type.hpp"
+#include "model/expression/juel/juel.hpp"
 #include "model/expression/text.hpp"
 #include "model/json.hpp"
 #include "model/refusal.hpp"
@@ -14,11 +15,13 @@ namespace {
 template <class T>
 using PerArgument = boost::container::small_vector<T, 4>;
 
+constexpr std::size_t steps_to_fail = 40;
+
 Error unknown_name(const Node& node) {
   if (node.form == Form::identifier) {
     return refusal(ErrorCode::not_found, "expected a variable named '{}', found none", node.name);
   }
-  if (node.form == Form::host_call) {
+  if (node.form == Form::host_call || node.form == Form::invocation) {
     return refusal(ErrorCode::not_found, "expected a function named '{}{}{}', found none",
                    node.object, node.object.empty() ? "" : ":", node.name);
   }
@@ -82,6 +85,7 @@ const Value& Evaluation::dispatch(const Node& node, Value& scratch) {
     case Form::literal: return node.value;
     case Form::unary: return scratch = apply_unary(node);
     case Form::binary: return scratch = apply_binary(node);
+    case Form::feel_builtin:
     case Form::builtin: return scratch = apply_builtin(node, nullptr);
     case Form::list: return scratch = make_list(node);
     case Form::host_call:
@@ -94,6 +98,20 @@ const Value& Evaluation::dispatch(const Node& node, Value& scratch) {
     case Form::ternary: return view(child[is_true(child[0]) ? 1 : 2], scratch);
     case Form::text_template: return scratch = std::string_view{text_from(node)};
     case Form::name_template: return scratch = std::string_view{name_from(node)};
+    case Form::name: return view_name(node);
+    case Form::path: return view_path(node, scratch);
+    case Form::filter: return view_filter(node, scratch);
+    case Form::conditional: return view_conditional(node, scratch);
+    case Form::conjunction:
+    case Form::disjunction: return scratch = connect(node);
+    case Form::with_input: return scratch = test_input(node);
+    case Form::context: return scratch = make_context(node);
+    case Form::for_each: return scratch = collect(node);
+    case Form::some:
+    case Form::every: return scratch = quantify(node);
+    case Form::function: return scratch = make_function(node);
+    case Form::invocation: return scratch = apply_invocation(node);
+    case Form::count: break;
   }
   return null_value();
 }
@@ -123,9 +141,29 @@ Value Evaluation::apply_builtin(const Node& node, const Value* receiver) {
     arguments.push_back(&view(node.children[i], scratch[i]));
   }
   const Call call{*this, {arguments.data(), arguments.size()}};
-  Value result = node.builtin->apply(call);
-  budget_.spend_on(result);
-  return result;
+  try {
+    Value result = node.builtin->apply(call);
+    budget_.spend_on(result);
+    return result;
+  } catch (const Error& error) {
+    if (node.form != Form::feel_builtin || error.code() != ErrorCode::invalid_argument) throw;
+    budget_.spend(steps_to_fail);
+    return nullptr;
+  }
+}
+
+Value Evaluation::apply_invocation(const Node& node) {
+  const auto given = std::span{node.children}.subspan(1);
+  Value function = own(node.children[0]);
+  if (function.is_null() && !node.name.empty()) {
+    if (ask_host(node, given, function) == nullptr) throw unknown_name(node);
+    return function;
+  }
+  PerArgument<Value> scratch(given.size());
+  PerArgument<const Value*> arguments;
+  for (const Node& argument : given)
+    arguments.push_back(&view(argument, scratch[arguments.size()]));
+  return invoke(function, {arguments.data(), arguments.size()}, node.names);
 }
 
 Value Evaluation::make_list(const Node& node) {
@@ -143,6 +181,7 @@ const Value* Evaluation::ask_host(const Node& node, std::span<const Node> argume
                            juel::is_engine_object(argument.name) &&
                            context_->variable(argument.name) == nullptr;
     values.push_back(is_handle ? Value() : own(argument));
+    if (!feel::is_plain(values.back())) values.back() = feel::to_plain(values.back());
   }
   auto answer = context_->call(node.object, node.name, {values.data(), values.size()});
   return answer ? &(scratch = std::move(*answer)) : nullptr;

@@ -4,8 +4,10 @@
 #include "model/expression/expression.hpp"
 #include "model/expression/syntax.hpp"
 
+#include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace signalbox::model::expression {
 
@@ -23,15 +25,27 @@ class Evaluation {
   /// A JUEL template as a name or key.
   std::string name_from(const Node& node);
 
+  /// Calls a FEEL function. Null if it is none, or has other parameters.
+  Value invoke(const Value& function, std::span<const Value* const> arguments,
+               std::span<const std::string> labels);
+
   Context& context() { return *context_; }
   Budget& budget() { return budget_; }
 
  private:
+  class Local;
+  struct Closure {
+    const Node* definition;
+    Value captured;
+  };
+  enum class Walk : std::uint8_t { on, stopped, no_list };
+
   const Value& dispatch(const Node& node, Value& scratch);
   Value apply_unary(const Node& node);
   Value apply_binary(const Node& node);
   /// `receiver`, if there is one, stands for the first child.
   Value apply_builtin(const Node& node, const Value* receiver);
+  Value apply_invocation(const Node& node);
   Value make_list(const Node& node);
   /// Null if the host has no such thing.
   const Value* ask_host(const Node& node, std::span<const Node> arguments, Value& scratch);
@@ -43,8 +57,29 @@ class Evaluation {
   bool is_true(const Node& node);
   std::string text_from(const Node& node);
 
+  // FEEL's own forms, in feel/forms.cpp.
+  const Value* find_local(std::string_view name);
+  const Value& view_name(const Node& node);
+  const Value& view_path(const Node& node, Value& scratch);
+  const Value& view_conditional(const Node& node, Value& scratch);
+  const Value& view_filter(const Node& node, Value& scratch);
+  Value connect(const Node& node);
+  Value test_input(const Node& node);
+  Value make_context(const Node& node);
+  /// Visits a loop's body for each combination of its domains, from that one on, until told to
+  /// stop.
+  template <class Visit>
+  Walk walk(const Node& loop, std::size_t level, Visit& visit);
+  Value collect(const Node& node);
+  Value quantify(const Node& node);
+  void capture(const Node& node, boost::json::object& captured);
+  Value make_function(const Node& node);
+
   Context* context_;
   Budget budget_;
+  const Local* locals_ = nullptr;
+  std::vector<std::unique_ptr<Closure>> closures_;
+  int call_levels_ = 0;
 };
 
 /// Appends a string, number or boolean to a name or key. Anything else is an error.

@@ -1,7 +1,8 @@
 #include "model/expression/expression.hpp"
 
 #include "model/expression/evaluation.hpp"
-#include "model/expression/juel.hpp"
+#include "model/expression/feel/feel.hpp"
+#include "model/expression/juel/juel.hpp"
 #include "model/expression/text.hpp"
 #include "model/refusal.hpp"
 
@@ -18,6 +19,8 @@ struct Expression::Tree {
   std::string source;
   Node root;
   bool is_feel = false;
+  /// Whether a result may hold what only FEEL has, such as a date.
+  bool exceeds_json = false;
   bool reads_unnamed_variables = false;
   std::vector<std::string> variables{};
   std::vector<HostCall> host_calls{};
@@ -42,7 +45,12 @@ decltype(auto) quoting(std::string_view source, Action action) {
 /// Notes the variables and the calls of the host that a node names.
 void survey(const Node& node, Tree& tree) {
   for (const Node& child : node.children) survey(child, tree);
-  if (node.form == Form::identifier) {
+  if (node.form == Form::feel_builtin || node.form == Form::function ||
+      !expression::feel::is_plain(node.value)) {
+    tree.exceeds_json = true;
+  } else if (node.form == Form::name) {
+    if (node.name != "?") tree.variables.push_back(node.name);
+  } else if (node.form == Form::identifier) {
     tree.variables.push_back(node.name);
     if (expression::juel::is_engine_object(node.name)) tree.reads_unnamed_variables = true;
   } else if (node.form == Form::builtin && !node.object.empty()) {
@@ -50,6 +58,7 @@ void survey(const Node& node, Tree& tree) {
     if (name != nullptr) tree.variables.emplace_back(*name);
     if (name == nullptr) tree.reads_unnamed_variables = true;
   } else if (node.form == Form::host_call ||
+             (node.form == Form::invocation && !node.name.empty()) ||
              (node.form == Form::method && node.builtin == nullptr && !node.object.empty())) {
     tree.host_calls.push_back({node.object, node.name});
     tree.reads_unnamed_variables = true;
@@ -63,6 +72,7 @@ std::shared_ptr<const Tree> parse(std::string_view source, Node (*parser)(std::s
     throw refusal(ErrorCode::limit_exceeded, "expected at most {} bytes, found {}",
                   max_source_bytes, source.size());
   });
+  if (root.form == Form::literal) root.value = expression::feel::to_plain(root.value);
   auto tree = std::make_shared<Tree>(std::string{source}, std::move(root), is_feel);
   survey(tree->root, *tree);
   std::ranges::sort(tree->variables);
@@ -87,8 +97,7 @@ Expression Expression::juel_name(std::string_view text) {
 }
 
 Expression Expression::feel(std::string_view text) {
-  // Only paths and literals so far, which JUEL spells alike.
-  return juel(fmt::format("${{{}}}", text));
+  return Expression{parse(text, expression::feel::parse, true)};
 }
 
 Expression Expression::feel_or_text(std::string_view text) {
@@ -123,8 +132,11 @@ Value Expression::evaluate(Context& context) const {
 
 const Value& Expression::view(Context& context, Value& scratch) const {
   if (!tree_) return expression::null_value();
-  return quoting(tree_->source,
-                 [&]() -> const Value& { return Evaluation{context}.view(tree_->root, scratch); });
+  const Value& value = quoting(tree_->source, [&]() -> const Value& {
+    return Evaluation{context}.view(tree_->root, scratch);
+  });
+  if (!tree_->exceeds_json || expression::feel::is_plain(value)) return value;
+  return scratch = expression::feel::to_plain(value);
 }
 
 bool Expression::holds(Context& context) const {

@@ -62,7 +62,8 @@ class Expression {
   [[nodiscard]] std::string_view source() const;
   /// The value, if it is the same in every context.
   [[nodiscard]] const Value* constant_value() const;
-  /// The variables that it names. Empty optional if it may read others, as through `execution`.
+  /// The variables that it names, and names local to it. Empty optional if it may read others, as
+  /// through `execution`.
   [[nodiscard]] std::optional<std::span<const std::string>> variables_read() const;
   /// The calls written with parentheses that nothing built in answers, outermost last.
   [[nodiscard]] std::span<const HostCall> host_calls() const;

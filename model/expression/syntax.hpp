@@ -33,6 +33,23 @@ enum class Form : std::uint8_t {
   ternary,        ///< condition, then, else
   text_template,  ///< parts
   name_template,  ///< parts
+
+  // FEEL
+  name,
+  path,          ///< base
+  filter,        ///< list, test or position
+  feel_builtin,  ///< arguments; null where `builtin` would fail
+  conjunction,   ///< operands
+  disjunction,   ///< operands
+  conditional,   ///< condition, then, else
+  with_input,    ///< the value of `?`, test
+  context,       ///< a value for each of `names`
+  for_each,      ///< a domain for each of `names`, body
+  some,          ///< as `for_each`
+  every,         ///< as `for_each`
+  count,         ///< first, last; only as a domain
+  function,      ///< body; `names` are the parameters
+  invocation,    ///< function, arguments; `names` are their labels, if any
 };
 
 using UnaryOperator = Value (*)(const Value&);
@@ -46,6 +63,7 @@ struct Node {
   bool copied = false;
   int height = 1;
   std::string name{};
+  std::vector<std::string> names{};
   /// What `Context::call` is given as the object; empty unless the base is a chain of names.
   std::string object{};
   Value value{};

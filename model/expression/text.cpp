@@ -1,8 +1,10 @@
 #include "model/expression/text.hpp"
 
+#include "model/expression/feel/type.hpp"
 #include "model/refusal.hpp"
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <boost/locale/encoding_utf.hpp>
 
@@ -90,6 +92,19 @@ std::string to_base64(std::string_view bytes) {
   return text.append((3 - bytes.size() % 3) % 3, '=');
 }
 
+std::optional<std::string> from_base64(std::string_view text) {
+  namespace iterators = boost::archive::iterators;
+  using Decoder = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
+  std::string padded{text.substr(0, text.find_last_not_of('=') + 1)};
+  const std::size_t size = padded.size() * 3 / 4;
+  padded.append((4 - padded.size() % 4) % 4, 'A');
+  try {
+    return std::string{Decoder{padded.data()}, Decoder{padded.data() + padded.size()}}.erase(size);
+  } catch (const iterators::dataflow_exception&) {
+    return std::nullopt;
+  }
+}
+
 std::optional<Value> read_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if (std::int64_t whole = 0; read_all(text, whole)) return Value(whole);
@@ -103,8 +118,10 @@ std::string abridged(std::string_view text, std::size_t most) {
 }
 
 Error mismatch(std::string_view expected, const Value& found) {
-  return refusal(ErrorCode::invalid_argument, "expected {}, found {}", expected,
-                 abridged(to_json(found), 60));
+  const std::string shown = found.is_structured()
+                                ? fmt::format("a {}", found.is_array() ? "list" : "map")
+                                : abridged(to_json(feel::to_plain(found)), 60);
+  return refusal(ErrorCode::invalid_argument, "expected {}, found {}", expected, shown);
 }
 
 }  // namespace signalbox::model::expression

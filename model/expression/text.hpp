@@ -24,6 +24,7 @@ std::string lower_case(std::string_view text);
 std::wstring widened(std::string_view text);
 std::string narrowed(std::wstring_view text);
 std::string to_base64(std::string_view bytes);
+std::optional<std::string> from_base64(std::string_view text);
 
 /// The number that the whole text spells: an integer if it is one that fits, else a finite double.
 std::optional<Value> read_number(std::string_view text);

@@ -1,4 +1,4 @@
-#include "model/expression/juel.hpp"
+#include "model/expression/juel/juel.hpp"
 #include "model/expression/pattern.hpp"
 #include "model/expression/text.hpp"
 #include "model/time/iso8601.hpp"
@@ -70,10 +70,8 @@ Value contains(const Call& call) {
 }
 
 Value contains_all(const Call& call) {
-  return std::ranges::all_of(call.list(1), [&](const Value& item) {
-    call.budget().spend(call.list(0).size());
-    return index_in(call.list(0), item) >= 0;
-  });
+  return std::ranges::all_of(call.list(1),
+                             [&](const Value& item) { return index_in(call.list(0), item) >= 0; });
 }
 
 Value replace(const Call& call) {

@@ -1,4 +1,4 @@
-#include "model/expression/juel.hpp"
+#include "model/expression/juel/juel.hpp"
 #include "model/expression/text.hpp"
 #include "model/refusal.hpp"
 
