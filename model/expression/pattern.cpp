@@ -3,6 +3,7 @@
 #include "model/expression/text.hpp"
 #include "model/refusal.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/iterator/iterator_adaptor.hpp>
 #include <boost/regex.hpp>
 
@@ -100,10 +101,28 @@ class Search {
   bool found_ = false;
 };
 
+/// Gives Java's Unicode classes the names that Boost knows them by.
+std::string with_boost_classes(std::string source) {
+  for (const auto& [java, ours] :
+       std::initializer_list<std::pair<const char*, const char*>>{{"{L}", "{alpha}"},
+                                                                  {"{Lu}", "{upper}"},
+                                                                  {"{Ll}", "{lower}"},
+                                                                  {"{N}", "{digit}"},
+                                                                  {"{Nd}", "{digit}"}}) {
+    boost::replace_all(source, fmt::format("\\p{}", java), fmt::format("\\p{}", ours));
+    boost::replace_all(source, fmt::format("\\P{}", java), fmt::format("\\P{}", ours));
+  }
+  return source;
+}
+
 std::shared_ptr<const Pattern::Compiled> compile(const std::string& source) {
   constexpr auto java = boost::regex::perl | boost::regex::no_mod_m | boost::regex::no_mod_s;
   try {
-    return std::make_shared<Pattern::Compiled>(source, boost::wregex{widened(source), java});
+    const std::string translated = with_boost_classes(source);
+    boost::wregex regex;
+    regex.imbue(translated == source ? std::locale::classic() : unicode_locale());
+    regex.assign(widened(translated), java);
+    return std::make_shared<Pattern::Compiled>(source, std::move(regex));
   } catch (const std::runtime_error&) {
     throw mismatch("a regular expression", Value(source));
   }

@@ -12,7 +12,6 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
-#include <locale>
 
 namespace signalbox::model::expression {
 namespace {
@@ -29,8 +28,7 @@ std::size_t offset_of(std::string_view text, std::size_t index) {
 }
 
 const std::ctype<wchar_t>& unicode() {
-  static const std::locale locale{"C.UTF-8"};
-  return std::use_facet<std::ctype<wchar_t>>(locale);
+  return std::use_facet<std::ctype<wchar_t>>(unicode_locale());
 }
 
 template <class Number>
@@ -41,6 +39,11 @@ bool read_all(std::string_view text, Number& number) {
 }
 
 }  // namespace
+
+const std::locale& unicode_locale() {
+  static const std::locale locale{"C.UTF-8"};
+  return locale;
+}
 
 std::size_t character_count(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));

@@ -6,12 +6,15 @@
 #include <signalbox/value.hpp>
 
 #include <cstddef>
+#include <locale>
 #include <optional>
 #include <string>
 #include <string_view>
 
 /// UTF-8 text as both languages see it: a character is a code point.
 namespace signalbox::model::expression {
+
+const std::locale& unicode_locale();
 
 std::size_t character_count(std::string_view text);
 /// At most `count` characters, from the one at index `first`.

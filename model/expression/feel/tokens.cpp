@@ -89,14 +89,21 @@ std::string Tokens::name() {
   }
   const std::string_view next = ahead().substr(0, word_length(ahead()));
   if (next.empty() || is_keyword(next)) fail("a name or a value");
-  return std::string{word()};
+  return name_from(word());
+}
+
+std::string Tokens::name_from(std::string_view first_word) {
+  std::string phrase{first_word};
+  for (;;) {
+    // `a AND b` is a mistake, not a name.
+    const std::string next = lower_case(ahead().substr(0, word_length(ahead())));
+    if (next.empty() || is_keyword(next)) return phrase;
+    phrase.append(" ").append(word());
+  }
 }
 
 std::string Tokens::property_name() {
-  for (const char* phrase : {"time offset", "start included", "end included"}) {
-    if (accept_phrase(phrase)) return phrase;
-  }
-  return word_length(ahead()) > 0 ? std::string{word()} : name();
+  return word_length(ahead()) > 0 ? name_from(word()) : name();
 }
 
 std::string Tokens::words() {

@@ -16,7 +16,7 @@ class Tokens : public Scanner {
   /// Takes all the words of a phrase, or nothing.
   bool accept_phrase(std::string_view phrase);
   std::string string();
-  /// One word, or any text in backticks.
+  /// The words up to a keyword, or any text in backticks.
   std::string name();
   /// A name after a dot.
   std::string property_name();
@@ -31,6 +31,7 @@ class Tokens : public Scanner {
   bool accept_filter();
 
  private:
+  std::string name_from(std::string_view first_word);
   std::string words();
   void unescape(std::string& text);
 };
