@@ -60,6 +60,11 @@ bool concerns(const OnChange& cause, const VariableChange& change) {
   return change.kind == VariableChange::Kind::updated ? cause.updated : cause.removed;
 }
 
+/// A loop's counters change with each iteration, so they count only where they are named.
+bool matters(const Process& process, const VariableChange& change) {
+  return process.watched.contains(change.name) || (process.watches_all && !is_loop(*change.scope));
+}
+
 bool has_incident(const Watch& watch) {
   return std::ranges::any_of(watch.scope->waits, [&](const OpenWait& wait) {
     return wait.kind == WaitKind::incident && wait.element == watch.catcher;
@@ -98,7 +103,7 @@ void react_to_changes(Run& run) {
   std::vector<VariableChange> changes = std::exchange(run.step.variable_changes, {});
   const Scope* tested = nullptr;
   for (VariableChange& change : changes) {
-    if (change.scope->closed) continue;
+    if (change.scope->closed || !matters(run.process, change)) continue;
     const bool again = std::exchange(tested, change.scope) == change.scope;
     for (const Watch& watch : watches_from(run, *change.scope)) {
       const OnChange& cause = cause_of(run, watch);

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
-// The tokens at a join share one scope, whose notes count them by the flow that they came by.
+// The tokens at a join share one scope, whose notes count them by the flow that they came by. A
+// note on the container has the number of that scope, and of the one that was last seen to hold it
+// up.
 
 namespace signalbox::model::bpmn {
 namespace {
@@ -16,9 +18,14 @@ std::string note_for_join(ElementIndex gateway) {
   return fmt::format("{}{}", join_note, gateway);
 }
 
-const Scope* noted_scope(const Run& run, const Value* number) {
-  return number != nullptr ? run.state.find(ScopeNumber{number->to_number<std::uint64_t>()})
-                           : nullptr;
+const Scope* noted_scope(const Run& run, const Value* note, std::size_t which = 0) {
+  if (note == nullptr) return nullptr;
+  return run.state.find(ScopeNumber{note->as_array().at(which).to_number<std::uint64_t>()});
+}
+
+void note_join(Run& run, const Scope& join, ScopeNumber held_up_by) {
+  run.state.set_note(*join.parent, note_for_join(join.element),
+                     boost::json::array{join.number.value, held_up_by.value});
 }
 
 const Scope& join_at(Run& run, const Scope& container, ElementIndex gateway) {
@@ -79,7 +86,7 @@ void release(Run& run, const Scope& join) {
 /// by no flow that has one. `cleared` holds elements from which no path leads to the join.
 bool holds_up(const Run& run, const Scope& join, ElementIndex from,
               boost::unordered_flat_set<ElementIndex>& cleared) {
-  std::vector<ElementIndex> reached{from};
+  boost::container::small_vector<ElementIndex, 16> reached{from};
   boost::unordered_flat_set<ElementIndex> seen{from};
   const auto reach = [&](ElementIndex element) {
     if (!cleared.contains(element) && seen.insert(element).second) reached.push_back(element);
@@ -103,12 +110,15 @@ bool holds_up(const Run& run, const Scope& join, ElementIndex from,
   return comes;
 }
 
-bool expects_more(const Run& run, const Scope& join) {
+/// Null if the join has nothing more to wait for.
+const Scope* find_straggler(const Run& run, const Scope& join) {
   boost::unordered_flat_set<ElementIndex> cleared;
-  return std::ranges::any_of(join.parent->children, [&](const Scope& other) {
-    if (&other == &join || phase_of(other) > Phase::stalled) return false;
-    return other.element != join.element && holds_up(run, join, other.element, cleared);
-  });
+  for (const Scope& other : join.parent->children) {
+    if (phase_of(other) > Phase::stalled || other.element == join.element) continue;
+    if (!cleared.contains(other.element) && holds_up(run, join, other.element, cleared))
+      return &other;
+  }
+  return nullptr;
 }
 
 bool passes(const Run& run, const Flow& flow, ScopeContext& context) {
@@ -172,12 +182,13 @@ void arrive(Run& run, const Scope& container, ElementIndex element, FlowIndex fl
   const Scope& join = join_at(run, container, element);
   const std::string_view name = flow_name(run, join, flow);
   run.state.set_note(join, name, tokens_by(join, name) + 1);
+  if (run.node(join).join == Node::Join::inclusive) register_join(run, join);
   if (is_full(run, join)) release(run, join);
   run.stir(container);
 }
 
 void register_join(Run& run, const Scope& join) {
-  run.state.set_note(*join.parent, note_for_join(join.element), join.number.value);
+  note_join(run, join, {});
 }
 
 void wake_inclusive_joins(Run& run, const Scope& container) {
@@ -185,7 +196,11 @@ void wake_inclusive_joins(Run& run, const Scope& container) {
     if (!note.key().starts_with(join_note)) continue;
     const Scope* join = noted_scope(run, &note.value());
     if (join == nullptr || run.node(*join).join != Node::Join::inclusive) continue;
-    if (expects_more(run, *join)) continue;
+    if (noted_scope(run, &note.value(), 1) != nullptr) continue;
+    if (const Scope* straggler = find_straggler(run, *join)) {
+      note_join(run, *join, straggler->number);
+      continue;
+    }
     // The token that this sends on may be one that another join has to wait for.
     release(run, *join);
     run.stir(container);

@@ -3,6 +3,7 @@
 #include "model/bpmn/node.hpp"
 #include "model/deployment/definition.hpp"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,8 +41,11 @@ class Process final : public Definition {
   Rules rules;
   std::vector<Node> nodes;
   std::vector<Flow> flows;
-  bool compensates = false;           ///< Something in it throws compensation.
-  bool reacts_to_cancel = false;      ///< Something in it has work to do when it is interrupted.
+  bool compensates = false;       ///< Something in it throws compensation.
+  bool reacts_to_cancel = false;  ///< Something in it has work to do when it is interrupted.
+  /// The variables whose changes can trigger something; `watches_all` if any change can.
+  std::set<std::string, std::less<>> watched;
+  bool watches_all = false;
   bool listens_to_variables = false;  ///< It has variable listeners.
 
   void begin(Step& step, Begin& begin) const override;

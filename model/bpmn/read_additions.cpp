@@ -164,6 +164,7 @@ void read_zeebe_data(const Site& site, const xml::Element& element, Loop& loop) 
 }
 
 Loop read_multi_instance(const Site& site, const xml::Element& element) {
+  const std::size_t problems_before = site.reporter.problem_count();
   Loop loop{.kind = is_true(element.attribute("isSequential")) ? Loop::Kind::sequential
                                                                : Loop::Kind::parallel,
             .count = site.value(element.child("loopCardinality")),
@@ -179,7 +180,7 @@ Loop read_multi_instance(const Site& site, const xml::Element& element) {
       if (!variable.source.empty()) loop.locals.push_back(variable.source);
     }
   }
-  if (!loop.count && !loop.collection) {
+  if (!loop.count && !loop.collection && site.reporter.problem_count() == problems_before) {
     site.reporter.problem(element, "expected a loop cardinality or a collection, found neither");
   }
   if (element.child("complexBehaviorDefinition") != nullptr ||

@@ -183,6 +183,18 @@ bool is_instant(const Node& node) {
          !node.exports && !node.skip && node.boundaries.empty() && !node.compensation_handler;
 }
 
+void note_watched(Process& process, const Node& node, const OnChange& cause) {
+  if (!cause.variable.empty()) {
+    process.watched.insert(cause.variable);
+  } else if (cause.condition) {
+    const auto read = cause.condition.variables_read();
+    if (read) process.watched.insert(read->begin(), read->end());
+    // One that stays after it has fired does so again on any change, while its condition holds.
+    process.watches_all =
+        process.watches_all || !read || !node.interrupting || !cause.condition.host_calls().empty();
+  }
+}
+
 /// Works out what lets a step skip work. Children come before their parents.
 void summarise(Process& process, Node& node) {
   const auto changes = [&](ElementIndex catcher) {
@@ -191,6 +203,7 @@ void summarise(Process& process, Node& node) {
   const auto leads_to_change = [&](FlowIndex out) { return changes(process.flows[out].target); };
   if (node.incoming.size() < 2) node.join = Node::Join::none;
   node.instant = is_instant(node);
+  if (const auto* cause = std::get_if<OnChange>(&node.cause)) note_watched(process, node, *cause);
   node.watches_inside = node.watches_inside || std::ranges::any_of(node.event_starts, changes) ||
                         (node.does<Await>() && node.catches<OnChange>()) ||
                         (node.does<Race>() && std::ranges::any_of(node.outgoing, leads_to_change));

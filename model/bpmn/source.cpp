@@ -48,6 +48,10 @@ bool names_language(std::string_view language, std::string_view wanted) {
   return !std::ranges::search(language, wanted, {}, lower, lower).empty();
 }
 
+bool is_prose(std::string_view text) {
+  return text.find_first_of("=<>($") == std::string_view::npos;
+}
+
 bool has_juel(std::string_view text) {
   return text.find("${") != std::string_view::npos || text.find("#{") != std::string_view::npos;
 }
@@ -152,6 +156,14 @@ Expression Site::condition(const xml::Element* at) const {
     if (auto declared = script(*at, language, text)) return *declared;
     if (has_juel(text)) return reporter.juel(*at, text);
     if (text.starts_with('=') || source.speaks_feel) return reporter.feel(*at, text);
+    // The peers deploy such text, and fail only when a token comes to it.
+    if (language.empty() && (!speaks(Dialect::specification) || is_prose(text))) {
+      reporter.warning(*at,
+                       fmt::format("its condition {} is no expression, so a token that tests it "
+                                   "becomes an incident",
+                                   excerpt(text)));
+      return reporter.juel(*at, text);
+    }
   }
   reporter.problem(
       *at, fmt::format("expected a condition in JUEL, as ${{total > 100}}, or in FEEL, as =total > "

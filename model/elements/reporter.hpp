@@ -28,6 +28,9 @@ class Reporter {
   void problem(const xml::Element& at, std::string_view message) const;
   void warning(const xml::Element& at, std::string_view message) const;
 
+  /// For leaving out a problem that only follows from an earlier one.
+  [[nodiscard]] std::size_t problem_count() const { return report_->problems.size(); }
+
   /// These parse as `Expression` does. Missing or empty text gives an absent expression, and so
   /// does a fault, which is reported.
   [[nodiscard]] Expression juel(const xml::Element& at, OptionalText text) const;
