@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <system_error>
 #include <tuple>
 
 namespace signalbox::scenario {
@@ -25,22 +22,11 @@ const Thing& named(const std::map<std::string, Thing>& names, const Arguments& a
 
 }  // namespace
 
-Stage::TemporaryFolder::TemporaryFolder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "signalbox-XXXXXX";
-  if (::mkdtemp(pattern.data()) == nullptr) {
-    throw std::system_error{errno, std::generic_category(), "cannot create " + pattern};
-  }
-  path_ = pattern;
-}
-
-Stage::TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 Stage::Stage(std::filesystem::path folder, Options options)
     : folder_{std::move(folder)}, options_{std::move(options)} {
-  if (!options_.throwaway) options_.store = store_.emplace().path() / "store";
+  if (!options_.throwaway) {
+    options_.store = store_.emplace(std::filesystem::temp_directory_path()).path() / "store";
+  }
   engine_.emplace(options_);
 }
 

@@ -3,6 +3,7 @@
 #include "arguments.hpp"
 
 #include <signalbox/engine.hpp>
+#include <signalbox/temporary_folder.hpp>
 
 #include <filesystem>
 #include <initializer_list>
@@ -46,19 +47,6 @@ class Stage {
   std::string incidents();
 
  private:
-  class TemporaryFolder {
-   public:
-    TemporaryFolder();
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder();
-
-    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-
-   private:
-    std::filesystem::path path_;
-  };
-
   std::filesystem::path folder_;
   Options options_;
   std::optional<TemporaryFolder> store_;
