@@ -6,8 +6,9 @@
 namespace signalbox::model::cmmn {
 namespace {
 
+/// That of a job is retried without the case's knowing.
 bool is_incident(const OpenWait& wait) {
-  return wait.kind == WaitKind::incident;
+  return wait.kind == WaitKind::incident && !std::holds_alternative<JobDetails>(wait.details);
 }
 
 Phases phases_concerned(Watcher::Concern concern) {
@@ -38,7 +39,7 @@ Run::Run(const CasePlan& plan, Step& step)
 }
 
 void Run::finish() {
-  while (!step_.ended()) {
+  while (!step_.ended() && phase_of(state_.root()) != Phase::ending) {
     if (!moves_.empty()) {
       perform(moves_.pop());
     } else if (!events_.empty()) {

@@ -9,6 +9,11 @@
 namespace signalbox::model::cmmn {
 namespace {
 
+PlanItemState shown_state(const Scope& scope) {
+  const auto stops = [](const OpenWait& wait) { return wait.kind == WaitKind::incident; };
+  return std::ranges::any_of(scope.waits, stops) ? PlanItemState::failed : state_of(scope);
+}
+
 std::vector<PlanItemAction> actions_on(const Item& item, const Scope& scope) {
   const Status status = Status::of(scope);
   std::vector<PlanItemAction> actions;
@@ -26,7 +31,7 @@ std::vector<PlanItemAction> actions_on(const Item& item, const Scope& scope) {
   offer(PlanItemAction::complete,
         status.phase == Phase::active && (item.stage() == nullptr || status.completable));
   offer(PlanItemAction::occur, available && item.listens);
-  actions.push_back(PlanItemAction::terminate);
+  if (status.phase != Phase::ending) actions.push_back(PlanItemAction::terminate);
   return actions;
 }
 
@@ -50,21 +55,20 @@ Error impossible(const ElementLabel& label, const Item& item, const Scope& scope
     possible += fmt::format("{}{}", possible.empty() ? "" : ", ", to_string(one));
   }
   const bool unfinished = action == PlanItemAction::complete && item.stage() != nullptr &&
-                          state_of(scope) == PlanItemState::active;
+                          shown_state(scope) == PlanItemState::active;
   return refusal(ErrorCode::invalid_state, "expected one of {} for {} '{}', which {}, found {}",
                  possible, label.type, label.id,
                  unfinished ? "still has an active or required item"
-                            : fmt::format("is {}", to_string(state_of(scope))),
+                            : fmt::format("is {}", to_string(shown_state(scope))),
                  to_string(action));
 }
 
 }  // namespace
 
 PlanItemState state_of(const Scope& scope) {
-  const Status status = Status::of(scope);
-  if (status.failed) return PlanItemState::failed;
-  switch (status.phase) {
+  switch (phase_of(scope)) {
     case Phase::active:
+    case Phase::ending:
     case Phase::starting: return PlanItemState::active;
     case Phase::unavailable: return PlanItemState::unavailable;
     case Phase::enabled: return PlanItemState::enabled;
@@ -111,7 +115,11 @@ void CasePlan::occur(Step& step, const OpenWait& wait, Occur& occur) const {
   Run run{*this, step};
   const Scope& scope = *wait.scope;
   for (auto& local : occur.local) step.set_local(scope, local.key(), std::move(local.value()));
-  if (wait.kind == WaitKind::enabled) {
+  if (is_of_hook(wait)) {
+    step.state.close_wait(wait);
+    step.set_variables(scope, std::move(occur.variables));
+    run.hook_done();
+  } else if (wait.kind == WaitKind::enabled) {
     step.set_variables(scope, std::move(occur.variables));
     run.plan(scope, Move::manual_start);
   } else if (wait.kind == WaitKind::timer && step.repeat_timer(wait)) {
@@ -131,15 +139,19 @@ void CasePlan::raise(Step& step, const OpenWait& wait, Raise& raise) const {
   if (raise.kind == Raise::Kind::escalation) return;
   Run run{*this, step};
   const Scope& scope = *wait.scope;
-  step.state.close_wait(wait);
   if (raise.kind == Raise::Kind::error) {
-    run.fail(scope, Move::work,
-             fmt::format("expected a result, found the error '{}'{}{}", raise.code,
-                         raise.message.empty() ? "" : ": ", raise.message));
+    Wait incident = wait;
+    incident.kind = WaitKind::incident;
+    incident.due.reset();
+    incident.opened = step.now();
+    incident.failure = fmt::format("expected a result, found the error '{}'{}{}", raise.code,
+                                   raise.message.empty() ? "" : ": ", raise.message);
     run.announce(scope, Transition::fault);
+    step.state.replace_wait(wait, std::move(incident));
   } else if (raise.code == "terminate") {
     run.plan(scope, Move::terminate);
   } else {
+    step.state.close_wait(wait);
     run.receive(scope, std::move(raise.variables),
                 raise.code == "exit" ? Move::exit : Move::complete);
   }
@@ -187,7 +199,7 @@ std::vector<PlanItem> CasePlan::plan_items(const State& state) const {
                      .element = label.id,
                      .type = label.type,
                      .name = name_of(*this, *scope),
-                     .state = suspended ? PlanItemState::suspended : state_of(*scope)});
+                     .state = suspended ? PlanItemState::suspended : shown_state(*scope)});
     if (!suspended) found.back().actions = actions_on(item, *scope);
   }
   return found;

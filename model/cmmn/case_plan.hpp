@@ -47,6 +47,7 @@ class CasePlan final : public Definition {
   /// Those whose expressions may read any variable.
   std::vector<Watcher> blind_watchers;
   std::string initiator_variable;
+  bool has_hooks = false;
 
   [[nodiscard]] const std::vector<Criterion>& criteria(ElementIndex index, Side side) const;
 

@@ -55,6 +55,8 @@ Transition read_transition(const xml::Element& at, std::string_view name, const 
 /// Fills in what the item does, and the rules that control it.
 void read_item(Item& item, Origin origin, const Compilation& compilation);
 
+std::vector<Hook> read_hooks(const xml::Element& owner, const Reporter& reporter);
+
 /// Gives all items their criteria, and the plan its cues.
 void read_criteria(Compilation& compilation);
 

@@ -121,6 +121,13 @@ using Work = std::variant<Stage, Milestone, ManualTask, Page, JobSpec, Expressio
                           SendEventSpec, UserListener, SignalListener, VariableListener, TimerSpec,
                           EventSubscriptionSpec>;
 
+/// A lifecycle, execution or task listener: code that runs just before a transition.
+struct Hook {
+  std::vector<Transition> on{};  ///< Empty for all.
+  std::optional<PlanItemState> from{};
+  ExpressionSpec action{};  ///< With no expression, just its job.
+};
+
 /// An item whose criteria use a listener.
 struct ListenerUse {
   ElementIndex item = 0;
@@ -140,9 +147,10 @@ struct Item {
   Expression available{};
   Expression business_status{};
   std::vector<Mapping> out{};  ///< Make variables of the result that it waits for.
-  bool maps_result = false;    ///< Else the result's variables are set as they are.
-  bool starts_later = false;   ///< Flowable's `async`.
-  bool leaves_later = false;   ///< Flowable's `asyncLeave`.
+  std::vector<Hook> hooks{};
+  bool maps_result = false;   ///< Else the result's variables are set as they are.
+  bool starts_later = false;  ///< Flowable's `async`.
+  bool leaves_later = false;  ///< Flowable's `asyncLeave`.
 
   // A rule that is absent never holds.
   Expression required{};

@@ -28,6 +28,7 @@ class ItemReader {
     item_.work = item_.listens ? read_listener() : read_work();
     item_.business_status = juel(setting("businessStatus"));
     if (item_.listens) item_.available = juel(setting("availableCondition"));
+    item_.hooks = read_hooks(element_, reporter_);
     read_controls();
   }
 

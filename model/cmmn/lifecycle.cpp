@@ -5,10 +5,6 @@
 namespace signalbox::model::cmmn {
 namespace {
 
-bool is_success(Transition transition) {
-  return transition == Transition::complete || transition == Transition::occur;
-}
-
 bool is_tested_by_condition_alone(const Item& item) {
   const auto alone = [](const Criterion& criterion) { return criterion.on_parts.empty(); };
   return std::ranges::any_of(item.entry, alone) || std::ranges::any_of(item.exit, alone);
@@ -69,6 +65,7 @@ void Run::make_transition(const Scope& scope, Move move, Transition transition) 
   const Item& moved = item(scope);
   const bool again = moved.repetition && repeats_after(scope, move, transition);
   if (moved.repetition && move == Move::complete) gather(scope);
+  run_hooks(scope, transition);
   const bool was_active = phase_of(scope) == Phase::active;
 
   switch (move) {
@@ -145,6 +142,7 @@ void Run::prepare(const Scope& scope) {
     status.required = rule_holds(fresh.required, scope);
     set_status(scope, status);
   }
+  run_hooks(scope, Transition::create);
   if (fresh.name) {
     CaseContext context{*this, scope};
     state_.set_note(scope, notes::name, Value(label_text(fresh.name, context)));
@@ -160,6 +158,7 @@ void Run::prepare(const Scope& scope) {
 }
 
 void Run::populate(const Scope& stage) {
+  if (stage.parent == nullptr) run_hooks(stage, Transition::create);
   const bool entered_early = !stage.children.empty() || !ended_.empty();
   const std::vector<ElementIndex>& children = item(stage).stage()->children;
   for (const ElementIndex index : children) {
@@ -210,61 +209,6 @@ void Run::close_waits(const Scope& scope) {
     const OpenWait& wait = *at++;
     if (wait.kind != WaitKind::incident) state_.close_wait(wait);
   }
-}
-
-void Run::end(const Scope& scope, Transition transition) {
-  const Item& ended = item(scope);
-  const bool is_case = scope.parent == nullptr;
-  if (!is_case) retire(scope, transition);
-  if (!scope.children.empty() && (!is_case || step_.environment.records_passages)) {
-    for (const Scope* inner : State::subtree(scope)) {
-      if (inner == &scope) continue;
-      const bool stoppable = phase_of(*inner) == Phase::active || item(*inner).listens;
-      const bool terminated = transition == Transition::terminate && stoppable;
-      retire(*inner, terminated ? Transition::terminate : Transition::exit);
-    }
-  }
-  if (is_case) return end_case(transition);
-
-  const Scope& stage = *scope.parent;
-  state_.close_scope(scope);
-  stir(stage);
-  if (ended.repetition && ended.repetition->limit != 0) {
-    for (const Scope* next : roster_.find(scope.element, waiting_phases, &stage)) touch(*next);
-  }
-  if (!rules_.unused_listeners_end) return;
-  for (ElementIndex index = scope.element; index < ended.end; ++index) {
-    release_listeners(plan_.items[index]);
-  }
-}
-
-/// The bookkeeping for an instance whose scope is about to close.
-void Run::retire(const Scope& scope, Transition transition) {
-  const Item& ended = item(scope);
-  const bool success = is_success(transition);
-  roster_.remove(scope);
-  announce(scope, transition);
-  if (phase_of(scope) == Phase::active) {
-    step_.record(success ? Passage::Kind::completed : Passage::Kind::cancelled, scope.element,
-                 scope.number);
-  } else if (success) {
-    step_.record(Passage::Kind::completed, scope.element);
-  }
-  if (success && ended.remembered) state_.set_note(*scope.parent, notes::completed(ended), true);
-  if (ended.remembered || !ended.listeners.empty() || !ended.entry_from_outside.empty()) {
-    ended_[{scope.parent->number, scope.element}] |= success;
-    ended_[{ScopeNumber{}, scope.element}] |= success;
-  }
-}
-
-void Run::end_case(Transition transition) {
-  if (transition == Transition::complete) return step_.end(InstanceState::completed);
-  const bool exited = transition == Transition::exit;
-  step_.raise_in_caller({.kind = Raise::Kind::termination,
-                         .code = exited ? "exit" : "terminate",
-                         .variables = state_.root().variables});
-  step_.end(InstanceState::cancelled,
-            exited ? "an exit criterion of the case was satisfied" : "the case was terminated");
 }
 
 }  // namespace signalbox::model::cmmn

@@ -41,6 +41,7 @@ class Linker {
     note_questions(item_.manual);
     if (item_.repetition) note_questions(item_.repetition->condition);
     mention();
+    if (!item_.hooks.empty()) plan_.has_hooks = true;
     if (index_ == 0) return;
     auto& stage = std::get<Stage>(plan_.items[item_.parent].work);
     if (item_.hold_varies) stage.varying.push_back(index_);
@@ -112,6 +113,9 @@ class Linker {
       if (fixed == nullptr && !even_if_computed) return;
       plan_.mentions.push_back({kind, index_, fixed != nullptr ? to_text(*fixed) : std::string{}});
     };
+    for (const Hook& hook : item_.hooks) {
+      if (!hook.action.expression) add(Mention::Kind::needs_handler, hook.action.job.topic, false);
+    }
     if (const auto* signal = std::get_if<SignalListener>(&item_.work)) {
       add(Mention::Kind::catches_signal, signal->name, true);
     } else if (const auto* job = std::get_if<JobSpec>(&item_.work)) {

@@ -84,13 +84,15 @@ void rename_notes(State& state, const Scope& scope, const Renames& renames) {
   for (auto& note : renamed) state.set_note(scope, note.key(), std::move(note.value()));
 }
 
-void move_to(State& state, const Scope& scope, ElementIndex element) {
-  if (scope.parent != nullptr) state.move_scope(scope, *scope.parent, element);
+void move_scope(State& state, const Scope& scope, const Pairing& pairing) {
+  if (scope.parent != nullptr) {
+    state.move_scope(scope, *scope.parent, pairing[scope.element].value_or(0));
+  }
   std::vector<const OpenWait*> waits;
   for (const OpenWait& wait : scope.waits) waits.push_back(&wait);
   for (const OpenWait* wait : waits) {
     Wait moved = *wait;
-    moved.element = element;
+    moved.element = pairing[wait->element].value_or(0);
     state.replace_wait(*wait, std::move(moved));
   }
 }
@@ -139,8 +141,8 @@ void CasePlan::migrate(Step& step, const Definition& source, const Migrate& migr
   State& state = step.state;
   for (const Scope* scope : State::subtree(state.root())) {
     if (scope->closed) continue;
-    if (const std::optional<ElementIndex> to = pairing[scope->element]) {
-      move_to(state, *scope, *to);
+    if (pairing[scope->element]) {
+      move_scope(state, *scope, pairing);
       rename_notes(state, *scope, renames);
     } else {
       state.close_scope(*scope);

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <utility>
 
@@ -13,7 +12,7 @@ namespace signalbox::model::cmmn {
 namespace {
 
 /// A stage that several plan items refer to counts once for each.
-constexpr std::size_t max_items = 200'000;
+constexpr std::size_t max_items = 100'000;
 constexpr std::size_t max_depth = 200;
 
 bool is_cmmn(const xml::Element& element) {
@@ -31,32 +30,17 @@ Rules rules_of(const xml::Document& document) {
   return camunda ? camunda_rules : Rules{};
 }
 
-void refuse_unsupported(const xml::Element& element, const Reporter& reporter) {
-  constexpr std::array<std::string_view, 5> listeners{
-      "planItemLifecycleListener", "caseLifecycleListener", "caseExecutionListener",
-      "variableListener", "taskListener"};
-  const Reporter about = reporter.about(element);
-  for (const std::string_view name : listeners) {
-    for (const xml::Element* listener : vendor_extensions(element, name)) {
-      about.problem(*listener, fmt::format("expected no <{}>, which a case does not support; use "
-                                           "a task with a sentry on that event",
-                                           name));
-    }
-  }
-  if (element.name == "discretionaryItem") {
-    about.problem(element,
-                  "expected a plan item, found a discretionary one, which is not "
-                  "supported; use a plan item with a manual activation rule");
-  }
-}
-
 /// Indexes the model's elements, and reports those that no case can have.
 ElementsById survey(const xml::Element& root, const Reporter& reporter) {
   ElementsById found;
   std::vector<const xml::Element*> level{&root};
   for (std::size_t next = 0; next < level.size(); ++next) {
     const xml::Element& element = *level[next];
-    refuse_unsupported(element, reporter);
+    if (element.name == "discretionaryItem") {
+      reporter.problem(element,
+                       "expected a plan item, found a discretionary one, which is not "
+                       "supported; use a plan item with a manual activation rule");
+    }
     const OptionalText id = element.attribute("id");
     // Nothing refers to these, and a case often has the id of the process that it calls.
     const bool referable = &element != &root && element.name != "case";
@@ -179,6 +163,7 @@ void read_case(CasePlan& plan, const xml::Element& element, Compilation compilat
     plan.items[0].out = std::move(event->out);
     plan.items[0].maps_result = true;
   }
+  for (Hook& hook : read_hooks(element, reporter)) plan.items[0].hooks.push_back(std::move(hook));
   read_criteria(compilation);
   link(plan);
 }

@@ -41,7 +41,12 @@ enum class Move : std::uint8_t {
   exit_by_completing,
   exit_by_force,
   adopt,  ///< Applies the rules of the version that it has moved to.
+  hook,   ///< Marks the job of a hook, and is never planned.
 };
+
+inline bool is_of_hook(const OpenWait& wait) {
+  return wait.purpose == static_cast<std::uint32_t>(Move::hook);
+}
 
 /// A queue that allocates nothing while it is short.
 template <class T>
@@ -92,6 +97,11 @@ class Run {
   /// A new instance that waits for its entry criteria.
   void add_to_stage(const Scope& stage, ElementIndex index);
   void announce(const Scope& scope, Transition transition);
+
+  // ending.cpp
+
+  /// Ends the case, if it only waited for the job of a hook.
+  void hook_done();
 
   // work.cpp
 
@@ -150,6 +160,9 @@ class Run {
   void enter(const Scope& scope);
   void leave_waiting(const Scope& scope, Phase phase);
   void close_waits(const Scope& scope);
+
+  // ending.cpp
+  void run_hooks(const Scope& scope, Transition transition);
   void end(const Scope& scope, Transition transition);
   void retire(const Scope& scope, Transition transition);
   void end_case(Transition transition);

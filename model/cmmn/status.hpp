@@ -20,6 +20,7 @@ enum class Phase : std::uint8_t {
   enabled,
   disabled,
   starting,  ///< Entering, once the rest of the case has come to rest.
+  ending,    ///< Of the case: only the jobs of its hooks are left.
 };
 
 using Phases = std::initializer_list<Phase>;
@@ -57,7 +58,7 @@ inline Phase phase_of(const Scope& scope) {
   return Status::of(scope).phase;
 }
 
-/// The state as users know it.
+/// Its phase as users know it.
 PlanItemState state_of(const Scope& scope);
 
 /// How firmly an instance keeps its stage from completing, weakest first.
@@ -82,6 +83,7 @@ Hold hold_of(const Item& item, Phase phase, Standing standing);
 namespace notes {
 
 inline constexpr std::string_view name = "name";
+inline constexpr std::string_view ending = "ending";
 inline constexpr std::string_view result = "result";
 inline constexpr std::string_view business_status = "status";
 

@@ -169,9 +169,13 @@ JobSpec read_job(const xml::Element& element, std::string_view fallback_topic,
   return job;
 }
 
+bool ExpressionSpec::needs_job(const ScopeContext& context) const {
+  return !bean.empty() && context.variable(bean) == nullptr &&
+         !context.step.environment.functions.contains(bean + '.' + method);
+}
+
 bool ExpressionSpec::run(ScopeContext& context, std::uint32_t purpose) const {
-  if (!bean.empty() && context.variable(bean) == nullptr &&
-      !context.step.environment.functions.contains(bean + '.' + method)) {
+  if (needs_job(context)) {
     job.open(context, purpose);
     return false;
   }

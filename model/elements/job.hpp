@@ -38,6 +38,7 @@ struct ExpressionSpec {
   std::string method{};
   JobSpec job{};
 
+  [[nodiscard]] bool needs_job(const ScopeContext& context) const;
   /// True if it is done, and false if it has opened a job.
   bool run(ScopeContext& context, std::uint32_t purpose = 0) const;
 };
