@@ -13,13 +13,12 @@ bool is_incident(const OpenWait& wait) {
 
 Phases phases_concerned(Watcher::Concern concern) {
   static constexpr Phases listening{Phase::available, Phase::unavailable};
-  static constexpr Phases optional{Phase::available, Phase::enabled};
   static constexpr Phases active{Phase::active};
   switch (concern) {
     case Watcher::Concern::entry: return waiting_phases;
     case Watcher::Concern::exit: return exitable_phases;
     case Watcher::Concern::availability: return listening;
-    case Watcher::Concern::hold: return optional;
+    case Watcher::Concern::hold: return optional_phases;
     case Watcher::Concern::completion: break;
   }
   return active;
@@ -108,6 +107,7 @@ void Run::touch(const Watcher& watcher, const Scope& top) {
   for (const Scope* scope :
        roster_.find_under(watcher.item, phases_concerned(watcher.concern), top)) {
     if (watcher.concern == Watcher::Concern::hold) {
+      roster_.doubt(*scope);
       stir(*scope->parent);
     } else if (watcher.concern == Watcher::Concern::completion) {
       stir(*scope);

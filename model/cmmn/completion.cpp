@@ -8,10 +8,6 @@
 namespace signalbox::model::cmmn {
 namespace {
 
-bool is_running(Phase phase) {
-  return phase == Phase::active || phase == Phase::entering || phase == Phase::starting;
-}
-
 bool is_ignored_once_completed(const Item& item) {
   return item.ignored == Ignored::after_first_completion ||
          item.ignored == Ignored::after_first_completion_if_available_or_enabled;
@@ -30,7 +26,7 @@ void order(Scopes& stages) {
 Hold hold_of(const Item& item, Phase phase, Standing standing) {
   if (item.ignored == Ignored::always) return Hold::none;
   if (is_running(phase)) return Hold::firm;
-  if (phase != Phase::available && phase != Phase::enabled) return Hold::none;
+  if (!is_optional(phase)) return Hold::none;
   const bool proven = standing.repeats && standing.completed_before;
   if (proven && is_ignored_once_completed(item)) return Hold::none;
   if (standing.required) return proven ? Hold::unless_auto_complete : Hold::firm;
@@ -39,63 +35,62 @@ Hold hold_of(const Item& item, Phase phase, Standing standing) {
   return neutral && phase == Phase::available ? Hold::none : Hold::unless_auto_complete;
 }
 
-Hold Run::varying_hold(const Scope& scope) {
+Hold Run::weigh(const Scope& scope) {
   const Item& held = item(scope);
-  const Phase phase = phase_of(scope);
-  const bool completed_before =
-      held.remembered && scope.parent->notes.contains(notes::completed(held));
-  if (!is_running(phase)) {
-    const bool required = rule_holds(held.required, scope);
-    const bool repeats = completed_before && held.repetition &&
-                         (required || is_ignored_once_completed(held)) &&
-                         rule_holds(held.repetition->condition, scope);
-    return hold_of(held, phase,
-                   {required, rule_holds(held.neutral, scope), repeats, completed_before});
-  }
-  const bool excused = held.ignored == Ignored::always ||
-                       (held.ignored == Ignored::after_first_completion && completed_before);
-  if (!excused) return Hold::firm;
-  // Flowable does not cut short a stage with work in it, nor a task in any later step than the one
-  // in which its predecessor completed.
-  if (held.stage() != nullptr) {
-    const auto busy = [&](const Scope& child) {
-      return is_running(phase_of(child)) && item(child).ignored != Ignored::always;
-    };
-    return std::ranges::any_of(scope.children, busy) ? Hold::until_asked : Hold::none;
-  }
-  const auto ended = ended_.find({scope.parent->number, scope.element});
-  const bool just_completed = ended != ended_.end() && ended->second;
-  return held.ignored == Ignored::always || just_completed ? Hold::none : Hold::until_asked;
+  Standing standing{.required = rule_holds(held.required, scope),
+                    .neutral = rule_holds(held.neutral, scope),
+                    .completed_before = scope.parent->notes.contains(notes::completed(held))};
+  standing.repeats = standing.completed_before && held.repetition &&
+                     (standing.required || is_ignored_once_completed(held)) &&
+                     rule_holds(held.repetition->condition, scope);
+  return hold_of(held, phase_of(scope), standing);
 }
 
-/// The firmest hold among the stage's instances of an item in one phase.
-Hold Run::varying_hold(const Scope& stage, ElementIndex index, Phase phase) {
-  const auto hold_of_one = [&](const Scope& scope) {
-    Hold hold = Hold::firm;
-    attempt(scope, Move::assess, [&] { hold = varying_hold(scope); });
-    return hold;
-  };
-  const Scope* first = roster_.first(index, {phase}, &stage);
-  if (first == nullptr) return Hold::none;
-  Hold hold = hold_of_one(*first);
+/// Flowable does not cut short an ignored stage with work in it, nor a repetition in any later step
+/// than the one in which another completed.
+Hold Run::hold_of_running(const Scope& stage, ElementIndex index) const {
   const Item& held = plan_.items[index];
-  const bool alike = is_running(phase) ? held.stage() == nullptr : !held.rules_vary;
-  if (alike || hold == Hold::firm) return hold;
-  for (const Scope* scope : roster_.find(index, {phase}, &stage)) {
-    if (scope != first) hold = std::max(hold, hold_of_one(*scope));
+  if (roster_.first(index, running_phases, &stage) == nullptr) return Hold::none;
+  if (held.ignored != Ignored::always && !stage.notes.contains(notes::completed(held))) {
+    return Hold::firm;
   }
-  return hold;
+  if (held.stage() == nullptr) {
+    const auto ended = ended_.find({stage.number, index});
+    return ended != ended_.end() && ended->second ? Hold::none : Hold::until_asked;
+  }
+  const auto busy = [&](const Scope& child) {
+    return is_running(phase_of(child)) && item(child).ignored != Ignored::always;
+  };
+  for (const Scope* inner : roster_.find(index, running_phases, &stage)) {
+    if (std::ranges::any_of(inner->children, busy)) return Hold::until_asked;
+  }
+  return Hold::none;
 }
 
 Hold Run::hold_on(const Scope& stage) {
-  Hold hold = roster_.steady_hold(stage);
-  for (const ElementIndex index : item(stage).stage()->varying) {
-    for (const Phase phase : exitable_phases) {
-      if (hold == Hold::firm) return hold;
-      hold = std::max(hold, varying_hold(stage, index, phase));
-    }
+  Hold hold = roster_.known_hold(stage);
+  while (hold != Hold::firm) {
+    const Scope* next = roster_.next_to_weigh(stage);
+    if (next == nullptr) break;
+    attempt(*next, Move::assess, [&] { roster_.weigh(*next, weigh(*next)); });
+    hold = roster_.known_hold(stage);
+  }
+  for (const ElementIndex index : item(stage).stage()->excusable) {
+    if (hold == Hold::firm) break;
+    hold = std::max(hold, hold_of_running(stage, index));
   }
   return hold;
+}
+
+void Run::note_completion(const Scope& scope) {
+  const Scope& stage = *scope.parent;
+  if (!item(scope).remembered) return;
+  const std::string note = notes::completed(item(scope));
+  if (stage.notes.contains(note)) return;
+  state_.set_note(stage, note, true);
+  for (const Scope* other : roster_.find(scope.element, optional_phases, &stage)) {
+    roster_.doubt(*other);
+  }
 }
 
 void Run::check_completable(const Scope& stage) {
@@ -108,13 +103,16 @@ void Run::check_completable(const Scope& stage) {
 
 void Run::stir(const Scope& stage) {
   if (stirred_.empty() || stirred_.back() != &stage) stirred_.push_back(&stage);
-  if (item(stage).hold_varies) stirred_.push_back(stage.parent);
+  if (item(stage).excusable) stirred_.push_back(stage.parent);
 }
 
 void Run::touch_curious(const Scope& stage) {
   if (item(stage).curious) touch(stage);
   for (const ElementIndex index : item(stage).stage()->curious) {
-    for (const Scope* scope : roster_.find(index, all_phases, &stage)) touch(*scope);
+    for (const Scope* scope : roster_.find(index, all_phases, &stage)) {
+      if (plan_.items[index].hold_varies) roster_.doubt(*scope);
+      touch(*scope);
+    }
   }
 }
 

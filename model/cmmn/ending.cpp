@@ -53,7 +53,7 @@ void Run::retire(const Scope& scope, Transition transition) {
   } else if (success) {
     step_.record(Passage::Kind::completed, scope.element);
   }
-  if (success && ended.remembered) state_.set_note(*scope.parent, notes::completed(ended), true);
+  if (success) note_completion(scope);
   if (ended.remembered || !ended.listeners.empty() || !ended.entry_from_outside.empty()) {
     ended_[{scope.parent->number, scope.element}] |= success;
     ended_[{ScopeNumber{}, scope.element}] |= success;

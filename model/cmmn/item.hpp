@@ -88,8 +88,8 @@ enum class Ignored : std::uint8_t {
 struct Stage {
   Expression auto_complete{};
   std::vector<ElementIndex> children{};
-  std::vector<ElementIndex> varying{};  ///< The children whose `hold_varies`.
-  std::vector<ElementIndex> curious{};  ///< Those that are `curious`.
+  std::vector<ElementIndex> excusable{};  ///< The children that are.
+  std::vector<ElementIndex> curious{};    ///< Likewise.
 };
 
 struct Milestone {
@@ -168,8 +168,8 @@ struct Item {
   std::vector<std::pair<Transition, CueIndex>> cues{};
   std::vector<ElementIndex> listeners{};  ///< Those that its criteria use.
   std::vector<ListenerUse> users{};       ///< Of a listener.
-  bool hold_varies = false;  ///< Its phase alone does not say whether its stage can complete.
-  bool rules_vary = false;   ///< Two instances in one phase may hold differently.
+  bool hold_varies = false;  ///< Before it starts, its phase does not say if it holds its stage.
+  bool excusable = false;    ///< While it runs, its phase does not.
   bool curious = false;      ///< An expression of it asks about the state of the plan.
   bool remembered = false;   ///< Its stage notes that it has completed.
 

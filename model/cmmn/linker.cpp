@@ -44,7 +44,7 @@ class Linker {
     if (!item_.hooks.empty()) plan_.has_hooks = true;
     if (index_ == 0) return;
     auto& stage = std::get<Stage>(plan_.items[item_.parent].work);
-    if (item_.hold_varies) stage.varying.push_back(index_);
+    if (item_.excusable) stage.excusable.push_back(index_);
     if (item_.curious) stage.curious.push_back(index_);
   }
 
@@ -55,15 +55,14 @@ class Linker {
                        item_.ignored == Ignored::after_first_completion_if_available_or_enabled ||
                        (live && item_.required && item_.repetition);
     const Value* neutral = item_.neutral ? item_.neutral.constant_value() : nullptr;
+    item_.excusable = item_.ignored == Ignored::after_first_completion ||
+                      (item_.ignored == Ignored::always && item_.stage() != nullptr);
     item_.hold_varies = item_.remembered || (live && varies(item_.required)) ||
-                        (item_.neutral && (neutral == nullptr || *neutral != Value(true))) ||
-                        (item_.ignored == Ignored::always && item_.stage() != nullptr);
+                        (item_.neutral && (neutral == nullptr || *neutral != Value(true)));
     if (!item_.hold_varies) return;
-    item_.rules_vary = varies(item_.required) || varies(item_.neutral) ||
-                       (item_.repetition && varies(item_.repetition->condition));
     watch(item_.required, Concern::hold);
     watch(item_.neutral, Concern::hold);
-    if (item_.repetition) watch(item_.repetition->condition, Concern::hold);
+    if (item_.remembered && item_.repetition) watch(item_.repetition->condition, Concern::hold);
   }
 
   void link_criteria() {

@@ -50,14 +50,44 @@ void Roster::tally(const Scope& scope, std::int32_t change) {
     if ((counts_[key] += change) == 0) counts_.erase(key);
   }
   const Status status = Status::of(scope);
-  if (item.hold_varies && !status.failed) return;
-  const Standing standing{.required = status.required, .neutral = static_cast<bool>(item.neutral)};
-  const Hold hold = status.failed ? Hold::firm : hold_of(item, status.phase, standing);
+  if (status.failed) return tally(scope, Hold::firm, change);
+  if (item.excusable && is_running(status.phase)) return;
+  if (!item.hold_varies || !is_optional(status.phase)) {
+    const Standing standing{.required = status.required,
+                            .neutral = static_cast<bool>(item.neutral)};
+    return tally(scope, hold_of(item, status.phase, standing), change);
+  }
+  if (change > 0) {
+    unweighed_.emplace(std::pair{stage, scope.number}, &scope);
+  } else if (unweighed_.erase({stage, scope.number}) == 0) {
+    tally(scope, weights_.at(scope.number), change);
+    weights_.erase(scope.number);
+  }
+}
+
+void Roster::tally(const Scope& scope, Hold hold, std::int32_t change) {
   if (hold == Hold::none) return;
+  const ScopeNumber stage = scope.parent->number;
   const bool in_case = scope.parent->parent == nullptr;
   Tally& tally = in_case ? case_tally_ : stage_tallies_[stage];
   (hold == Hold::firm ? tally.firm : tally.loose) += change;
   if (!in_case && tally.firm == 0 && tally.loose == 0) stage_tallies_.erase(stage);
+}
+
+const Scope* Roster::next_to_weigh(const Scope& stage) const {
+  const auto next = unweighed_.lower_bound({stage.number, ScopeNumber{}});
+  return next != unweighed_.end() && next->first.first == stage.number ? next->second : nullptr;
+}
+
+void Roster::weigh(const Scope& scope, Hold hold) {
+  if (unweighed_.erase({scope.parent->number, scope.number}) == 0) return;
+  weights_[scope.number] = hold;
+  tally(scope, hold, 1);
+}
+
+void Roster::doubt(const Scope& scope) {
+  tally(scope, -1);
+  tally(scope, 1);
 }
 
 void Roster::collect(Scopes& found, ElementIndex item, Phases phases, const Scope* stage,
@@ -106,7 +136,7 @@ std::size_t Roster::count(ElementIndex item, const Scope& stage) const {
   return found != counts_.end() ? static_cast<std::size_t>(found->second) : 0;
 }
 
-Hold Roster::steady_hold(const Scope& stage) const {
+Hold Roster::known_hold(const Scope& stage) const {
   Tally tally = case_tally_;
   if (stage.parent != nullptr) {
     const auto found = stage_tallies_.find(stage.number);

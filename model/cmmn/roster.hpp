@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -38,8 +39,15 @@ class Roster final : public State::Derived {
                                    const Scope* stage = nullptr) const;
   /// How many instances of a repeating item the stage has.
   [[nodiscard]] std::size_t count(ElementIndex item, const Scope& stage) const;
-  /// The firmest hold among the stage's children, less those whose hold varies.
-  [[nodiscard]] Hold steady_hold(const Scope& stage) const;
+
+  /// The firmest hold among the stage's children, less those that are yet to be weighed, and those
+  /// that are running and `excusable`.
+  [[nodiscard]] Hold known_hold(const Scope& stage) const;
+  /// A child whose hold depends on expressions that have not been evaluated; or null.
+  [[nodiscard]] const Scope* next_to_weigh(const Scope& stage) const;
+  void weigh(const Scope& scope, Hold hold);
+  /// Has it weighed again.
+  void doubt(const Scope& scope);
 
   /// Which of a listener's users last proved it needed, so that the search can go on from there.
   std::size_t& last_user(ElementIndex listener) { return last_users_[listener]; }
@@ -64,12 +72,16 @@ class Roster final : public State::Derived {
 
   static Entry entry_of(const Scope& scope);
   void tally(const Scope& scope, std::int32_t change);
+  void tally(const Scope& scope, Hold hold, std::int32_t change);
   void collect(Scopes& found, ElementIndex item, Phases phases, const Scope* stage,
                std::size_t most) const;
 
   const CasePlan& plan_;
   std::set<Entry> entries_;
   std::set<Entry>::node_type spare_;
+  /// By stage and scope.
+  std::map<std::pair<ScopeNumber, ScopeNumber>, const Scope*> unweighed_;
+  boost::unordered_flat_map<ScopeNumber, Hold> weights_;
   Tally case_tally_;
   boost::unordered_flat_map<ScopeNumber, Tally> stage_tallies_;
   boost::unordered_flat_map<std::pair<ScopeNumber, ElementIndex>, std::int32_t> counts_;

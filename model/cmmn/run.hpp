@@ -196,8 +196,9 @@ class Run {
   void touch_curious(const Scope& stage);
   void review_stages(bool calm);
   void review(const Scope& stage, bool calm);
-  Hold varying_hold(const Scope& scope);
-  Hold varying_hold(const Scope& stage, ElementIndex index, Phase phase);
+  Hold weigh(const Scope& scope);
+  [[nodiscard]] Hold hold_of_running(const Scope& stage, ElementIndex index) const;
+  void note_completion(const Scope& scope);
   void check_completable(const Scope& stage);
   void release_listeners(const Item& user);
   [[nodiscard]] bool is_needed(ElementIndex listener);

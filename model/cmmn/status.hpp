@@ -25,11 +25,22 @@ enum class Phase : std::uint8_t {
 
 using Phases = std::initializer_list<Phase>;
 inline constexpr Phases waiting_phases{Phase::available, Phase::aside};
+inline constexpr Phases running_phases{Phase::active, Phase::entering, Phase::starting};
+inline constexpr Phases optional_phases{Phase::available, Phase::enabled};
 inline constexpr Phases exitable_phases{Phase::active, Phase::available, Phase::entering,
                                         Phase::enabled, Phase::starting};
 inline constexpr Phases all_phases{Phase::active,   Phase::unavailable, Phase::available,
                                    Phase::aside,    Phase::entering,    Phase::enabled,
                                    Phase::disabled, Phase::starting};
+
+inline bool is_running(Phase phase) {
+  return phase == Phase::active || phase == Phase::entering || phase == Phase::starting;
+}
+
+/// Whether it is up to its rules if it holds its stage.
+inline bool is_optional(Phase phase) {
+  return phase == Phase::available || phase == Phase::enabled;
+}
 
 /// What a case keeps in `Scope::phase`.
 struct Status {

@@ -113,7 +113,7 @@ void Run::tick(const Scope& listener) {
   const Item& repeating = item(listener);
   step_.record(Passage::Kind::completed, listener.element);
   announce(listener, Transition::occur);
-  if (repeating.remembered) state_.set_note(*listener.parent, notes::completed(repeating), true);
+  note_completion(listener);
   stir(*listener.parent);
   if (listener.waits.empty() && repeating.entry.empty()) plan(listener, Move::work);
 }

@@ -1,1 +1,3 @@
-signalbox_test(cmmn SOURCES reader_test.cpp plan_item_test.cpp LINK signalbox::signalbox)
+if(TARGET signalbox_actors)
+  signalbox_test(cmmn SOURCES reader_test.cpp plan_item_test.cpp LINK signalbox_actors)
+endif()
