@@ -78,6 +78,8 @@ void start_handlers(Run& run, const Scope& holder, std::vector<Record> records) 
     const auto start = record.loop ? std::nullopt : compensation_start(run, node);
     if (const auto handler = handler_of(run, node, record.loop)) {
       start_token(run, revived, *handler);
+      if (!run.process.rules.compensates_inside_handled) continue;
+      for (const Value& inner : record.inner) pending.emplace_back(&revived, Record::from(inner));
     } else if (start) {
       for (const Value& inner : record.inner) {
         run.state.set_note(revived, Record::from(inner).note(), inner);

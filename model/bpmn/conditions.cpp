@@ -42,9 +42,11 @@ std::vector<Watch> watches_from(const Run& run, const Scope& top) {
   for (std::size_t next = 0; next < scopes.size(); ++next) {
     const Scope& scope = *scopes[next];
     add_watches(run, scope, watches);
-    if (!run.node(scope).watches_inside) continue;
+    // Compensation puts handlers inside scopes that do not hold them in the model.
+    const bool anywhere = run.process.compensates;
+    if (!anywhere && !run.node(scope).watches_inside) continue;
     for (const Scope& child : scope.children) {
-      if (run.node(child).watches) scopes.push_back(&child);
+      if (anywhere || run.node(child).watches) scopes.push_back(&child);
     }
   }
   return watches;
@@ -124,8 +126,12 @@ bool wake_variable_listeners(Run& run) {
       if (!concerns(cause, heard.change) || !is_listening(run, watch)) continue;
       if (std::ranges::count(heard.by, watch.catcher) != 0) continue;
       heard.by.push_back(watch.catcher);
+      const Node& catcher = run.node(watch.catcher);
+      if (run.process.rules.fired_listeners_hold_scope && catcher.role == Node::Role::start && !catcher.interrupting) {
+        run.state.set_note(*watch.scope, held_note, true);
+      }
       fire(run, *watch.scope, watch.catcher, {});
-      woken = true;
+ woken = true;
     }
   }
   return woken;

@@ -118,7 +118,8 @@ void settle(Run& run, const Scope& scope) {
   const Phase phase = phase_of(scope);
   const Node& node = run.node(scope);
   if (is_open_ad_hoc(run.process, scope)) test_completion(run, scope, std::get<AdHoc>(node.work));
-  if (!scope.children.empty() || run.has_tokens(scope)) {
+  const bool held = phase == Phase::working && scope.notes.contains(held_note);
+  if (held || !scope.children.empty() || run.has_tokens(scope)) {
     if (run.process.rules.unsubscribes_after_main_flow && !node.event_starts.empty() &&
         main_flow_has_ended(run, scope)) {
       disarm_event_starts(run, scope);

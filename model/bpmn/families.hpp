@@ -84,6 +84,8 @@ void test_condition(Run& run, const Scope& scope, ElementIndex catcher);
 void react_to_changes(Run& run);
 /// True if one was triggered.
 bool wake_variable_listeners(Run& run);
+/// On a container that a variable listener keeps open.
+inline constexpr std::string_view held_note = "held";
 
 // throwing.cpp: errors, escalations and termination.
 

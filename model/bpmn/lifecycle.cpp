@@ -71,14 +71,22 @@ void absorb_again(Run& run, const Scope& scope) {
   absorb(run, scope, std::move(result));
 }
 
+void hand_locals_on(Run& run, const Scope& scope) {
+  if (run.node(scope).contains() || is_loop(scope)) return;
+  for (const auto& local : scope.variables) {
+    run.state.set_variable(*scope.parent, local.key(), local.value());
+  }
+}
+
 void depart(Run& run, const Scope& scope) {
   if (scope.parent == nullptr) return run.step.end(InstanceState::completed);
   ScopeContext context{run.step, scope};
   Flows flows;
   choose_flows(run, context, flows);
   if (run.node(scope).exports) export_result(run, scope);
+  if (run.process.rules.locals_outlive_elements) hand_locals_on(run, scope);
   complete(run, scope);
-  take_flows(run, *scope.parent, flows);
+ take_flows(run, *scope.parent, flows);
 }
 
 void leave(Run& run, const Scope& scope) {

@@ -196,7 +196,8 @@ struct Node {
   Work work{};
   Cause cause{};
   Expression skip{};
-  std::vector<Parameter> inputs{};
+  std::vector<Mapping> payload{};  ///< If there are any, only these parts of a payload are kept.
+ std::vector<Parameter> inputs{};
   std::vector<Parameter> outputs{};
   std::vector<Parameter> data{};
   std::vector<Listener> listeners{};

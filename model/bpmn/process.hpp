@@ -19,6 +19,15 @@ struct Rules {
   bool cancellation_awaits_compensation = true;
   /// A multi-instance activity is compensated once for each iteration, and not once in all.
   bool compensates_each_iteration = true;
+  /// A sub-process that has a compensation handler is also compensated inside.
+  bool compensates_inside_handled = false;
+  /// An event sub-process catches again what a process that it called throws.
+  bool recatches_from_callees = false;
+  /// The local variables of a task or event stay for what follows it, in its container.
+  bool locals_outlive_elements = false;
+  /// A variable listener that has started an event sub-process without interrupting keeps its
+  /// scope from ever completing.
+  bool fired_listeners_hold_scope = false;
   /// Event sub-processes can no longer start once the main flow of their scope has ended.
   bool unsubscribes_after_main_flow = false;
   /// An interrupted activity still maps its outputs.

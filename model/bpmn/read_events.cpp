@@ -215,7 +215,7 @@ Work read_result(const Site& site, const xml::Element& definition, std::string_v
   if (type == "signal") {
     SendSignal send{read_signal(site, definition), read_mappings(definition, "in", site.reporter),
                     read_mapped_business_key(definition, site.reporter)};
-    for (Mapping& in : read_mappings(site.element, "in", site.reporter))
+    for (Mapping& in : read_mappings(site.element, "out", site.reporter))
       send.in.push_back(std::move(in));
     if (site.speaks(Dialect::zeebe)) send.in.push_back({.local = true});
     site.mention(Mention::Kind::throws_signal, send.signal.name);
@@ -288,6 +288,10 @@ void read_definition(const Site& site, bool throws) {
     node.work = read_result(site, *definition, type);
   } else {
     node.cause = read_cause(site, *definition, type);
+    const bool starts_instance = node.role == Node::Role::start && node.parent == 0;
+    if (site.speaks(Dialect::flowable) && !starts_instance && !node.catches<OnThrow>()) {
+      node.payload = read_mappings(site.element, "in", site.reporter);
+    }
   }
 }
 

@@ -1,5 +1,7 @@
 #include "model/bpmn/source.hpp"
 
+#include "model/encoding.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -102,7 +104,7 @@ void link(std::span<const Site> sites) {
     const auto target = catches.find({site.node().parent, *name});
     if (target == catches.end()) {
       site.problem(
-          fmt::format("expected a catch event for the link '{}' beside it, found none", *name));
+          fmt::format("expected a catch event for the link {} beside it, found none", excerpt(*name)));
     } else {
       site.node().outgoing.clear();
       add_flow(site.process, {.source = site.index, .target = target->second});
@@ -179,7 +181,7 @@ bool is_instant(const Node& node) {
   const bool quick = node.does<Pass>() || (message != nullptr && message->in.empty()) ||
                      (signal != nullptr && signal->in.empty());
   return quick && !node.catches<OnThrow>() && !node.catches<EventSubscriptionSpec>() &&
-         !node.loop && node.inputs.empty() && node.outputs.empty() && node.listeners.empty() &&
+         !node.loop && node.payload.empty() && node.inputs.empty() && node.outputs.empty() && node.listeners.empty() &&
          !node.exports && !node.skip && node.boundaries.empty() && !node.compensation_handler;
 }
 

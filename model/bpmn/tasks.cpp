@@ -128,7 +128,8 @@ const std::vector<Mapping>* result_mappings(const Node& node) {
   if (const auto* call = std::get_if<CallSpec>(&node.work)) return &call->out;
   if (const auto* event = std::get_if<EventSubscriptionSpec>(&node.cause)) return &event->out;
   if (const auto* thrown = std::get_if<OnThrow>(&node.cause)) return &thrown->out;
-  const auto* send = std::get_if<SendEventSpec>(&node.work);
+  if (!node.payload.empty()) return &node.payload;
+const auto* send = std::get_if<SendEventSpec>(&node.work);
   if (send != nullptr && send->reply) return &send->reply->out;
   const auto* job = std::get_if<Job>(&node.work);
   return job != nullptr && !job->out.empty() ? &job->out : nullptr;

@@ -26,29 +26,35 @@ std::string_view note_for(Raise::Kind kind) {
   return kind == Raise::Kind::error ? errors_note : escalations_note;
 }
 
+/// An event sub-process does not catch what is thrown inside it.
+bool is_own_throw(const Run& run, ElementIndex thrower, ElementIndex catcher) {
+  if (run.node(catcher).role != Node::Role::start) return false;
+  if (run.process.rules.recatches_from_callees && run.node(thrower).does<CallSpec>()) return false;
+  while (thrower != 0 && thrower != run.node(catcher).parent) thrower = run.node(thrower).parent;
+  return thrower != 0;
+}
+
 /// Calls `visit(scope, event, cause)` for what could catch a throw from `from`, the nearest first,
 /// and at one place those with a code first, until it returns true.
 template <class Visit>
 void visit_catchers(const Run& run, const Scope& from, Raise::Kind kind, Visit visit) {
-  const auto among = [&](const Scope& scope, const std::vector<ElementIndex>& events,
-                         const Scope* below) {
+  const auto among = [&](const Scope& scope, const std::vector<ElementIndex>& events) {
     for (const bool any : {false, true}) {
       for (const ElementIndex event : events) {
         const auto* cause = std::get_if<OnThrow>(&run.node(event).cause);
         if (cause == nullptr || cause->kind != kind || cause->code.empty() != any) continue;
-        const bool thrown_inside = below != nullptr && below->element == run.node(event).parent;
-        if (!thrown_inside && visit(scope, event, *cause)) return true;
+        if (!is_own_throw(run, from.element, event) && visit(scope, event, *cause)) return true;
       }
     }
     return false;
   };
-  const Scope* below = nullptr;
-  for (const Scope* scope = &from; scope != nullptr; below = std::exchange(scope, scope->parent)) {
+  
+  for (const Scope* scope = &from; scope != nullptr; scope = scope->parent) {
     const Node& node = run.node(*scope);
     const bool started =
         phase_of(*scope) == Phase::working || phase_of(*scope) == Phase::interrupted;
-    if (started && among(*scope, node.event_starts, below)) return;
-    if (has_boundaries(*scope) && among(*scope, node.boundaries, nullptr)) return;
+    if (started && among(*scope, node.event_starts)) return;
+    if (has_boundaries(*scope) && among(*scope, node.boundaries)) return;
   }
 }
 
@@ -84,6 +90,8 @@ Variables codes_caught_above(const Run& run, const Scope& scope, Raise::Kind kin
   });
   const Variables* further = caught_by_callers(run, kind);
   if (further != nullptr && !codes.contains("")) codes.insert(further->begin(), further->end());
+  // This call's mappings run on any escalation, caught or not.
+  if (kind == Raise::Kind::escalation && run.process.rules.maps_results_of_throws) codes.emplace("", false);
   return codes;
 }
 

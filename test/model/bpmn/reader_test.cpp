@@ -54,7 +54,7 @@ constexpr auto refusals = std::to_array<Refusal>({
   {"id of a <message>", R"(<receiveTask id="x" messageRef="gone"/>)"},
   {"a signalRef", R"(<endEvent id="x"><signalEventDefinition/></endEvent>)"},
   {"inside a transaction", R"(<endEvent id="x"><cancelEventDefinition/></endEvent>)"},
-  {"link 'on'", R"(<intermediateThrowEvent id="x"><linkEventDefinition name="on"/>
+  {"a catch event for the link", R"(<intermediateThrowEvent id="x"><linkEventDefinition name="on"/>
       </intermediateThrowEvent>)"},
   {"found a second", R"(<startEvent id="a"><messageEventDefinition messageRef="m"/></startEvent>
       <startEvent id="x"><messageEventDefinition messageRef="m"/></startEvent>)"},
