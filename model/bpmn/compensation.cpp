@@ -108,7 +108,7 @@ bool migrate_record(Record& record, std::span<const std::optional<ElementIndex>>
 
 void remember_for_compensation(Run& run, const Scope& scope) {
   const Node& node = run.node(scope);
-  if (node.role == Node::Role::event_sub_process || node.for_compensation) return;
+
   const std::vector<Record> inner = take_records(run, scope);
   const bool loop = is_loop(scope);
   if (inner.empty() && !handler_of(run, node, loop) && (loop || !compensation_start(run, node))) {

@@ -67,6 +67,14 @@ bool matters(const Process& process, const VariableChange& change) {
   return process.watched.contains(change.name) || (process.watches_all && !is_loop(*change.scope));
 }
 
+/// A change takes the place of an earlier one of its kind, so that a loop does not pile them up.
+void announce(Run& run, VariableChange change) {
+  std::erase_if(run.heard, [&](const Run::Heard& earlier) {
+    return earlier.change.kind == change.kind && earlier.change.name == change.name;
+  });
+  run.heard.push_back({std::move(change)});
+}
+
 bool has_incident(const Watch& watch) {
   return std::ranges::any_of(watch.scope->waits, [&](const OpenWait& wait) {
     return wait.kind == WaitKind::incident && wait.element == watch.catcher;
@@ -113,7 +121,7 @@ void react_to_changes(Run& run) {
           !again || run.process.rules.tests_conditions_per_variable || !cause.variable.empty();
       if (due && concerns(cause, change)) test_condition(run, *watch.scope, watch.catcher);
     }
-    if (run.process.listens_to_variables) run.heard.push_back({std::move(change)});
+    if (run.process.listens_to_variables) announce(run, std::move(change));
   }
 }
 
@@ -127,11 +135,12 @@ bool wake_variable_listeners(Run& run) {
       if (std::ranges::count(heard.by, watch.catcher) != 0) continue;
       heard.by.push_back(watch.catcher);
       const Node& catcher = run.node(watch.catcher);
-      if (run.process.rules.fired_listeners_hold_scope && catcher.role == Node::Role::start && !catcher.interrupting) {
+      if (run.process.rules.fired_listeners_hold_scope && catcher.role == Node::Role::start &&
+          !catcher.interrupting) {
         run.state.set_note(*watch.scope, held_note, true);
       }
       fire(run, *watch.scope, watch.catcher, {});
- woken = true;
+      woken = true;
     }
   }
   return woken;

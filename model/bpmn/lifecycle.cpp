@@ -40,6 +40,7 @@ void enter(Run& run, const Scope& container, ElementIndex element) {
 
 void open(Run& run, const Scope& scope) {
   const Node& node = run.node(scope);
+  if (phase_of(scope) == Phase::caught) run.step.spend();
   if (!is_loop(scope)) map_inputs(run, scope);
   if (has_boundaries(scope)) arm(run, scope, node.boundaries);
   if (is_loop(scope)) return run.then(scope, Stage::iterate);
@@ -86,7 +87,7 @@ void depart(Run& run, const Scope& scope) {
   if (run.node(scope).exports) export_result(run, scope);
   if (run.process.rules.locals_outlive_elements) hand_locals_on(run, scope);
   complete(run, scope);
- take_flows(run, *scope.parent, flows);
+  take_flows(run, *scope.parent, flows);
 }
 
 void leave(Run& run, const Scope& scope) {

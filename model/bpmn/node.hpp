@@ -135,10 +135,16 @@ struct Parameter {
 };
 
 struct Listener {
-  enum class Moment : std::uint8_t { start, end, cancellation, assignment };
+  enum class Moment : std::uint8_t { start, creation, assignment, end, cancellation };
 
   Moment moment = Moment::start;
   std::variant<ExpressionSpec, JobSpec> action{};
+
+  /// Whether it can never be a job.
+  [[nodiscard]] bool is_inline() const {
+    const auto* expression = std::get_if<ExpressionSpec>(&action);
+    return expression != nullptr && expression->bean.empty();
+  }
 };
 
 /// Multi-instance or standard loop characteristics.
@@ -197,7 +203,7 @@ struct Node {
   Cause cause{};
   Expression skip{};
   std::vector<Mapping> payload{};  ///< If there are any, only these parts of a payload are kept.
- std::vector<Parameter> inputs{};
+  std::vector<Parameter> inputs{};
   std::vector<Parameter> outputs{};
   std::vector<Parameter> data{};
   std::vector<Listener> listeners{};

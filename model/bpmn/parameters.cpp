@@ -107,10 +107,10 @@ void notify_listeners(Run& run, const Scope& scope, Listener::Moment moment) {
 
 void listen_aside(Run& run, const Scope& aside, std::uint32_t index) {
   const std::vector<Listener>& listeners = run.node(aside).listeners;
-  ScopeContext context{run.step, aside};
-  if (index < listeners.size() &&
-      !run_listener(listeners[index], context, purpose_of(Stage::listen_aside, index))) {
-    return;
+  if (index < listeners.size()) {
+    const bool in_element = listeners[index].is_inline() && aside.parent->element == aside.element;
+    ScopeContext context{run.step, in_element ? *aside.parent : aside};
+    if (!run_listener(listeners[index], context, purpose_of(Stage::listen_aside, index))) return;
   }
   run.state.close_scope(aside);
   if (aside.parent->parent == nullptr) run.plan(*aside.parent, Stage::settle);

@@ -31,6 +31,8 @@ void renew(Run& run, const OpenWait& wait) {
 
 void end_own_wait(Run& run, const OpenWait& wait, Variables result) {
   const Scope& scope = *wait.scope;
+  if (wait.kind == WaitKind::task && !run.node(scope).listeners.empty())
+    remember_task(run.step, wait);
   run.state.close_wait(wait);
   if (wait.kind == WaitKind::job && run.node(scope).lingers) {
     run.step.set_variables(scope, std::move(result));

@@ -56,6 +56,7 @@ Parameter read_zeebe_parameter(const Site& site, const xml::Element& element) {
   return parameter;
 }
 
+/// Who completed a task is null, as nobody is logged in.
 void read_parameters(const Site& site) {
   Node& node = site.node();
   for (const xml::Element* mapping :
@@ -66,6 +67,8 @@ void read_parameters(const Site& site) {
       side.push_back(read_parameter(site, parameter));
     }
   }
+  const OptionalText completer = site.element.vendor_attribute("taskCompleterVariableName");
+  if (completer && !completer->empty()) node.outputs.push_back({.name = std::string{*completer}});
   if (const xml::Element* mapping = site.zeebe("ioMapping")) {
     for (const xml::Element& parameter : mapping->children) {
       auto& side = parameter.name == "input" ? node.inputs : node.outputs;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace signalbox::model::bpmn {
@@ -35,7 +36,8 @@ std::variant<ExpressionSpec, JobSpec> read_action(const Site& site, const xml::E
 std::vector<Moment> moments_of(const Site& site, const xml::Element& listener,
                                std::string_view event) {
   if (site.element.name == "sequenceFlow") return {Moment::start};
-  if (event == "start" || event == "create" || event == "creating") return {Moment::start};
+  if (event == "start") return {Moment::start};
+  if (event == "create" || event == "creating") return {Moment::creation};
   if (event == "end" && !site.speaks(Dialect::zeebe)) return {Moment::end, Moment::cancellation};
   if (event == "end" || event == "complete" || event == "completing") return {Moment::end};
   if (event == "delete" && site.speaks(Dialect::flowable))
@@ -44,7 +46,8 @@ std::vector<Moment> moments_of(const Site& site, const xml::Element& listener,
   if (event == "assignment" || event == "assigning" || event == "update" || event == "updating") {
     return {Moment::assignment};
   }
-  if (event == "all") return {Moment::start, Moment::assignment, Moment::end, Moment::cancellation};
+  if (event == "all")
+    return {Moment::creation, Moment::assignment, Moment::end, Moment::cancellation};
   site.reporter.problem(listener, fmt::format("expected a listener for start, end, take, create, "
                                               "assignment, update, complete or delete, found '{}'",
                                               event));
@@ -56,26 +59,37 @@ std::vector<const xml::Element*> listener_elements(const Site& site, const std::
   return zeebe != nullptr ? zeebe->children_named(name) : vendor_extensions(site.element, name);
 }
 
+void add_listener(const Site& site, const xml::Element& element, std::vector<Listener>& listeners) {
+  const auto event =
+      element.attribute("event").value_or(element.attribute("eventType").value_or(""));
+  Listener listener{.action = read_action(site, element)};
+  auto* expression = std::get_if<ExpressionSpec>(&listener.action);
+  JobSpec& job = expression != nullptr ? expression->job : std::get<JobSpec>(listener.action);
+  job.headers.push_back({.value = literal(event), .target = literal("event")});
+  for (const Moment moment : moments_of(site, element, event)) {
+    // A handler cannot reach into the task, so the task opens only when the job is done.
+    listener.moment = moment == Moment::creation && !listener.is_inline() ? Moment::start : moment;
+    listeners.push_back(listener);
+  }
+}
+
 }  // namespace
 
 std::vector<Listener> read_listeners(const Site& site) {
   std::vector<Listener> listeners;
-  for (const char* name : {"executionListener", "taskListener"}) {
-    // At the end, a task's listeners come before those of its execution.
-    std::size_t next_end = 0;
-    for (const xml::Element* element : listener_elements(site, name)) {
-      const auto event =
-          element->attribute("event").value_or(element->attribute("eventType").value_or(""));
-      auto action = read_action(site, *element);
-      JobSpec& job =
-          action.index() == 0 ? std::get<ExpressionSpec>(action).job : std::get<JobSpec>(action);
-      job.headers.push_back({.value = literal(event), .target = literal("event")});
-      for (const Moment moment : moments_of(site, *element, event)) {
-        const std::size_t place = moment == Moment::start ? listeners.size() : next_end++;
-        listeners.insert(listeners.begin() + static_cast<std::ptrdiff_t>(place), {moment, action});
-      }
-    }
+  for (const xml::Element* element : listener_elements(site, "executionListener")) {
+    add_listener(site, *element, listeners);
   }
+  const auto of_execution = std::ssize(listeners);
+  for (const xml::Element* element : listener_elements(site, "taskListener")) {
+    add_listener(site, *element, listeners);
+  }
+  // The task lives inside its execution: its listeners come after at the start, and before at the
+  // end.
+  const auto ending = std::stable_partition(
+      listeners.begin(), listeners.begin() + of_execution,
+      [](const Listener& listener) { return listener.moment == Moment::start; });
+  std::rotate(ending, listeners.begin() + of_execution, listeners.end());
   return listeners;
 }
 

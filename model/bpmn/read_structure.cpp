@@ -103,8 +103,8 @@ void link(std::span<const Site> sites) {
     if (!name) continue;
     const auto target = catches.find({site.node().parent, *name});
     if (target == catches.end()) {
-      site.problem(
-          fmt::format("expected a catch event for the link {} beside it, found none", excerpt(*name)));
+      site.problem(fmt::format("expected a catch event for the link {} beside it, found none",
+                               excerpt(*name)));
     } else {
       site.node().outgoing.clear();
       add_flow(site.process, {.source = site.index, .target = target->second});
@@ -149,7 +149,7 @@ void attach(const Site& boundary) {
   activity.boundaries.push_back(boundary.index);
 }
 
-/// A message could not tell two such subscriptions of one scope apart.
+/// Camunda refuses two subscriptions in one scope that a message could not tell apart.
 void refuse_twin_messages(std::span<const Site> sites, const std::vector<ElementIndex>& catchers) {
   std::set<std::pair<std::string_view, std::string_view>> seen;
   for (const ElementIndex catcher : catchers) {
@@ -165,8 +165,10 @@ void refuse_twin_messages(std::span<const Site> sites, const std::vector<Element
 
 void check(const Site& site, std::span<const Site> sites) {
   const Node& node = site.node();
-  refuse_twin_messages(sites, node.boundaries);
-  refuse_twin_messages(sites, node.event_starts);
+  if (site.speaks(Dialect::camunda) || site.speaks(Dialect::zeebe)) {
+    refuse_twin_messages(sites, node.boundaries);
+    refuse_twin_messages(sites, node.event_starts);
+  }
   const std::string_view fallback = site.element.attribute("default").value_or("");
   const auto is_default = [&](FlowIndex out) { return site.process.flows[out].is_default; };
   if (!fallback.empty() && std::ranges::none_of(node.outgoing, is_default)) {
@@ -181,8 +183,9 @@ bool is_instant(const Node& node) {
   const bool quick = node.does<Pass>() || (message != nullptr && message->in.empty()) ||
                      (signal != nullptr && signal->in.empty());
   return quick && !node.catches<OnThrow>() && !node.catches<EventSubscriptionSpec>() &&
-         !node.loop && node.payload.empty() && node.inputs.empty() && node.outputs.empty() && node.listeners.empty() &&
-         !node.exports && !node.skip && node.boundaries.empty() && !node.compensation_handler;
+         !node.loop && node.payload.empty() && node.inputs.empty() && node.outputs.empty() &&
+         node.listeners.empty() && !node.exports && !node.skip && node.boundaries.empty() &&
+         !node.compensation_handler;
 }
 
 void note_watched(Process& process, const Node& node, const OnChange& cause) {

@@ -88,8 +88,8 @@ Rules Source::rules() const {
     case Dialect::camunda:
       return {.joins_count_tokens = true,
               .compensates_inside_handled = true,
-.recatches_from_callees = true,
-.maps_outputs_when_interrupted = true,
+              .recatches_from_callees = true,
+              .maps_outputs_when_interrupted = true,
               .maps_results_of_throws = true,
               .tests_conditions_per_variable = true};
     case Dialect::flowable:
@@ -97,8 +97,8 @@ Rules Source::rules() const {
               .joins_count_tokens = true,
               .cancellation_awaits_compensation = false,
               .locals_outlive_elements = true,
-.fired_listeners_hold_scope = true,
-.unsubscribes_after_main_flow = true};
+              .fired_listeners_hold_scope = true,
+              .unsubscribes_after_main_flow = true};
     case Dialect::zeebe:
       return {.tokens_take_turns = true,
               .compensates_each_iteration = false,

@@ -30,8 +30,9 @@ struct Worker {
 
   bool operator()(const UserTaskSpec& task) const {
     task.open(context);
-    if (!node().listeners.empty() &&
-        !std::get<TaskDetails>(context.scope.waits.back().details).assignee.empty()) {
+    if (node().listeners.empty()) return false;
+    notify_listeners(run, context.scope, Listener::Moment::creation);
+    if (!std::get<TaskDetails>(context.scope.waits.back().details).assignee.empty()) {
       notify_listeners(run, context.scope, Listener::Moment::assignment);
     }
     return false;
@@ -129,7 +130,7 @@ const std::vector<Mapping>* result_mappings(const Node& node) {
   if (const auto* event = std::get_if<EventSubscriptionSpec>(&node.cause)) return &event->out;
   if (const auto* thrown = std::get_if<OnThrow>(&node.cause)) return &thrown->out;
   if (!node.payload.empty()) return &node.payload;
-const auto* send = std::get_if<SendEventSpec>(&node.work);
+  const auto* send = std::get_if<SendEventSpec>(&node.work);
   if (send != nullptr && send->reply) return &send->reply->out;
   const auto* job = std::get_if<Job>(&node.work);
   return job != nullptr && !job->out.empty() ? &job->out : nullptr;

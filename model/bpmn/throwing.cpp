@@ -48,7 +48,7 @@ void visit_catchers(const Run& run, const Scope& from, Raise::Kind kind, Visit v
     }
     return false;
   };
-  
+
   for (const Scope* scope = &from; scope != nullptr; scope = scope->parent) {
     const Node& node = run.node(*scope);
     const bool started =
@@ -91,7 +91,8 @@ Variables codes_caught_above(const Run& run, const Scope& scope, Raise::Kind kin
   const Variables* further = caught_by_callers(run, kind);
   if (further != nullptr && !codes.contains("")) codes.insert(further->begin(), further->end());
   // This call's mappings run on any escalation, caught or not.
-  if (kind == Raise::Kind::escalation && run.process.rules.maps_results_of_throws) codes.emplace("", false);
+  if (kind == Raise::Kind::escalation && run.process.rules.maps_results_of_throws)
+    codes.emplace("", false);
   return codes;
 }
 

@@ -1,5 +1,6 @@
 #include "model/elements/scope_context.hpp"
 
+#include "model/elements/user_task.hpp"
 #include "model/refusal.hpp"
 
 #include <cctype>
@@ -65,7 +66,11 @@ const Value* ScopeContext::variable(std::string_view name) const {
 
 std::optional<Value> ScopeContext::call(std::string_view object, std::string_view member,
                                         std::span<const Value> arguments) {
-  if (object == "execution" || object == "task") return call_on_scope(scope, member, arguments);
+  if (object == "execution") return call_on_scope(scope, member, arguments);
+  if (object == "task") {
+    auto answer = call_on_task(step, scope, property_name(member), arguments);
+    return answer ? answer : call_on_scope(scope, member, arguments);
+  }
   const Functions& functions = step.environment.functions;
   if (functions.empty()) return std::nullopt;
   auto found =

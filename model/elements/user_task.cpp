@@ -4,6 +4,7 @@
 
 #include <signalbox/error.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace signalbox::model {
@@ -68,7 +69,69 @@ void read_zeebe(UserTaskSpec& task, const xml::Element& element, const Reporter&
   }
 }
 
+constexpr std::string_view task_note = "task";
+
+Variables properties_of(const Step& step, const OpenWait& task) {
+  const auto& details = std::get<TaskDetails>(task.details);
+  return {{"id", to_string(WaitId{step.state.header.id, task.number})},
+          {"name", task.name},
+          {"taskDefinitionKey", step.definition().elements[task.element].id},
+          {"assignee", details.assignee.empty() ? Value{} : Value(details.assignee)},
+          {"priority", details.priority},
+          {"description", details.description},
+          {"dueDate", details.due ? to_value(*details.due) : Value{}}};
+}
+
+/// False if there is no such setter.
+bool change(Wait& task, std::string_view setter, const Value& value) {
+  auto& details = std::get<TaskDetails>(task.details);
+  const std::string text = value.is_null() ? std::string{} : to_text(value);
+  if (setter == "setAssignee") {
+    details.assignee = text;
+  } else if (setter == "setName") {
+    task.name = text;
+  } else if (setter == "setDescription") {
+    details.description = text;
+  } else if (setter == "setDueDate") {
+    details.due = text.empty() ? std::nullopt : std::optional{parse_time(text)};
+  } else if (setter == "setPriority" && value.is_int64()) {
+    details.priority = static_cast<std::int32_t>(value.get_int64());
+  } else if (setter.starts_with("addCandidateUser")) {
+    std::ranges::move(text_list(value), std::back_inserter(details.candidate_users));
+  } else if (setter.starts_with("addCandidateGroup")) {
+    std::ranges::move(text_list(value), std::back_inserter(details.candidate_groups));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+std::optional<Value> member_of(const Variables& properties, std::string_view name) {
+  const Value* value = properties.if_contains(name);
+  return value != nullptr ? std::optional<Value>{std::in_place, *value} : std::nullopt;
+}
+
 }  // namespace
+
+void remember_task(Step& step, const OpenWait& task) {
+  step.state.set_note(*task.scope, task_note, properties_of(step, task));
+}
+
+std::optional<Value> call_on_task(Step& step, const Scope& scope, std::string_view member,
+                                  std::span<const Value> arguments) {
+  const auto task = std::ranges::find_if(scope.waits, [](const OpenWait& wait) {
+    return std::holds_alternative<TaskDetails>(wait.details);
+  });
+  if (task == scope.waits.end()) {
+    const Value* remembered = scope.notes.if_contains(task_note);
+    return remembered != nullptr ? member_of(remembered->as_object(), member) : std::nullopt;
+  }
+  if (arguments.empty()) return member_of(properties_of(step, *task), member);
+  Wait changed = *task;
+  if (!change(changed, member, arguments[0])) return std::nullopt;
+  step.state.replace_wait(*task, std::move(changed));
+  return Value{};
+}
 
 Expression read_label(OptionalText text) {
   if (!text || text->empty()) return {};

@@ -28,6 +28,14 @@ struct UserTaskSpec {
 /// Reads the attributes of Camunda 7 and Flowable, Zeebe's extensions and BPMN's resource roles.
 UserTaskSpec read_user_task(const xml::Element& element, const Reporter& reporter);
 
+/// Keeps what `task` shows for the listeners that run after the wait has closed.
+void remember_task(Step& step, const OpenWait& task);
+
+/// What a listener reads or changes of the scope's task, such as `assignee` or `setAssignee`.
+/// Empty if there is no such member, or no task.
+std::optional<Value> call_on_task(Step& step, const Scope& scope, std::string_view member,
+                                  std::span<const Value> arguments);
+
 /// A name or description: JUEL if it parses as that, else the text as it is.
 Expression read_label(OptionalText text);
 
