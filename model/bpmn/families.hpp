@@ -60,6 +60,9 @@ inline constexpr std::string_view join_note = "join:";
 bool do_work(Run& run, ScopeContext& context);
 /// Turns the result of the work into variables. False if it has thrown an error instead.
 bool keep_result(Run& run, const Scope& scope, Variables& result);
+/// The error that the model makes of a job's result, or of the message with which it failed.
+std::optional<Raise> failure_in(Run& run, const Scope& scope, const Variables& result,
+                                std::string_view message = {});
 void export_result(Run& run, const Scope& scope);
 
 // catching.cpp: catch, boundary and start events, and event-based gateways.

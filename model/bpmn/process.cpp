@@ -123,4 +123,30 @@ void Process::variables_changed(Step& step) const {
   Run{*this, step}.to_rest();
 }
 
+void Process::assigned(Step& step, const OpenWait& task) const {
+  Run run{*this, step};
+  notify_listeners(run, *task.scope, Listener::Moment::assignment);
+  run.to_rest();
+}
+
+bool Process::job_failed(Step& step, const OpenWait& job, const Fail& fail) const {
+  if (is_listeners_job(job)) return false;
+  Run run{*this, step};
+  try {
+    const std::optional<Raise> error = failure_in(run, *job.scope, {}, fail.message);
+    if (!error) return false;
+    throw_from(run, *job.scope, *error);
+  } catch (const Error&) {
+    return false;  // It stays the failure that it was.
+  }
+  run.to_rest();
+  return true;
+}
+
+void Process::cancelling(Step& step) const {
+  Run run{*this, step};
+  interrupt_content(run, step.state.root());
+  notify_listeners(run, step.state.root(), Listener::Moment::cancellation);
+}
+
 }  // namespace signalbox::model::bpmn

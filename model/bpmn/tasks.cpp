@@ -136,10 +136,21 @@ const std::vector<Mapping>* result_mappings(const Node& node) {
   return job != nullptr && !job->out.empty() ? &job->out : nullptr;
 }
 
-std::optional<Raise> failure_in(const Node& node, const Variables& result, ScopeContext& context) {
-  const auto* job = std::get_if<Job>(&node.work);
-  if (job == nullptr) return std::nullopt;
-  OverlayContext with_result{context, result, OverlayContext::Below::visible};
+}  // namespace
+
+bool do_work(Run& run, ScopeContext& context) {
+  return std::visit(Worker{run, context}, run.node(context.element).work);
+}
+
+std::optional<Raise> failure_in(Run& run, const Scope& scope, const Variables& result,
+                                std::string_view message) {
+  const auto* job = std::get_if<Job>(&run.node(scope).work);
+  if (job == nullptr || job->failures.empty()) return std::nullopt;
+  Variables seen = result;
+  seen["externalTask"] = {{"errorMessage", message.empty() ? Value{} : Value(message)},
+                          {"errorDetails", nullptr}};
+  ScopeContext context{run.step, scope};
+  OverlayContext with_result{context, seen, OverlayContext::Below::visible};
   for (const Job::Failure& failure : job->failures) {
     if (failure.when.evaluate(with_result) != Value(true)) continue;
     return Raise{.code = failure.code, .message = optional_text(failure.message, with_result)};
@@ -147,16 +158,10 @@ std::optional<Raise> failure_in(const Node& node, const Variables& result, Scope
   return std::nullopt;
 }
 
-}  // namespace
-
-bool do_work(Run& run, ScopeContext& context) {
-  return std::visit(Worker{run, context}, run.node(context.element).work);
-}
-
 bool keep_result(Run& run, const Scope& scope, Variables& result) {
   const Node& node = run.node(scope);
   ScopeContext context{run.step, scope};
-  if (const std::optional<Raise> failure = failure_in(node, result, context)) {
+  if (const std::optional<Raise> failure = failure_in(run, scope, result)) {
     run.step.set_variables(scope, result);
     return throw_from(run, scope, *failure);
   }
