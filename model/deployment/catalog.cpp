@@ -36,6 +36,12 @@ std::string narrowing(const VersionChoice& choice) {
 
 }  // namespace
 
+void Version::check_may_start() const {
+  if (!suspended) return;
+  throw refusal(ErrorCode::invalid_state,
+                "expected to start {}, found it suspended: resume it first", to_string(*this));
+}
+
 Catalog::Catalog(Bundles bundles) : bundles_{std::move(bundles)} {
   for (const auto& [id, bundle] : bundles_) {
     for (const Version& version : bundle->versions) {

@@ -31,6 +31,9 @@ struct Version {
   std::uint32_t number = 0;
   bool suspended = false;
   std::shared_ptr<const Definition> definition{};
+
+  /// Throws `invalid_state` if it is suspended.
+  void check_may_start() const;
 };
 
 /// One deployment.

@@ -104,6 +104,13 @@ class Definition {
   /// Every scope and wait must get its new element, the root's waits too.
   virtual void migrate(Step& step, const Definition& source, const Migrate& migrate) const = 0;
 
+  /// A task has a new assignee, or none.
+  virtual void assigned(Step& step, const OpenWait& task) const;
+  /// A job has failed. Says whether the model has dealt with that, so that it costs no try.
+  virtual bool job_failed(Step& step, const OpenWait& job, const Fail& fail) const;
+  /// The instance is about to be cancelled. By default, history records that of each scope.
+  virtual void cancelling(Step& step) const;
+
   /// These refuse, or find nothing, unless the language has such a thing.
   virtual void move_tokens(Step& step, MoveTokens& move) const;
   virtual void act_on_item(Step& step, ActOnItem& act) const;

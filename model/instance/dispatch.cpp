@@ -3,12 +3,15 @@
 #include "model/refusal.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 namespace signalbox::model {
 namespace {
 
 constexpr Duration longest_pause = std::chrono::hours{1};
+/// The purpose of an incident that no language has raised. Retrying it only clears it.
+constexpr std::uint32_t unforeseen = std::numeric_limits<std::uint32_t>::max();
 
 bool answers_from_afar(WaitKind kind) {
   return kind == WaitKind::child || kind == WaitKind::call || kind == WaitKind::sending;
@@ -36,7 +39,13 @@ class Dispatch {
       hold_or_refuse(trigger);
       return;
     }
-    std::visit([this](auto& one) { on(one); }, trigger);
+    try {
+      std::visit([this](auto& one) { on(one); }, trigger);
+    } catch (const std::exception& failure) {
+      // A refusal has changed nothing. Half a step cannot be taken back, so it is shown.
+      if (std::holds_alternative<Begin>(trigger) || state_.changes().empty()) throw;
+      if (!state_.ended()) step_.raise_incident(state_.root(), 0, failure.what(), unforeseen);
+    }
   }
 
   /// What follows from how the waits have changed, whoever changed them.
@@ -108,6 +117,7 @@ class Dispatch {
   void on(Fail& fail) {
     const OpenWait& wait = wait_at(fail.wait);
     answered_ = fail.wait;
+    if (wait.kind == WaitKind::job && language().job_failed(step_, wait, fail)) return;
     Wait next = wait;
     if (auto* job = std::get_if<JobDetails>(&next.details)) {
       ++job->failures;
@@ -143,21 +153,17 @@ class Dispatch {
     state_.close_wait(*incident);
     if (const auto* sending = std::get_if<SendingDetails>(&incident->details)) {
       step_.throw_message(incident->element, incident->name, incident->key, sending->variables);
-    } else {
+    } else if (incident->purpose != unforeseen) {
       language().retry(step_, *incident);
     }
   }
 
   void on(SetVariables& set) {
-    const Scope* scope = set.scope ? state_.find(set.scope) : &state_.root();
-    if (scope == nullptr) {
-      throw refusal(ErrorCode::not_found, "expected the execution {}, found none",
-                    ExecutionId{header_.id, set.scope});
-    }
+    const Scope& scope = state_.scope(set.scope);
     for (auto& variable : set.variables) {
-      step_.set_local(*scope, variable.key(), std::move(variable.value()));
+      step_.set_local(scope, variable.key(), std::move(variable.value()));
     }
-    for (const std::string& name : set.remove) step_.remove_variable(*scope, name);
+    for (const std::string& name : set.remove) step_.remove_variable(scope, name);
     if (language().watches_variables && !step_.ended()) language().variables_changed(step_);
   }
 
@@ -178,7 +184,7 @@ class Dispatch {
                     WaitId{header_.id, assign.wait}, assignee);
     }
     assignee = std::move(assign.assignee);
-    state_.replace_wait(task, std::move(changed));
+    language().assigned(step_, state_.replace_wait(task, std::move(changed)));
   }
 
   void on(Suspend& /*suspend*/) { header_.state = InstanceState::suspended; }
@@ -191,12 +197,7 @@ class Dispatch {
   }
 
   void on(Cancel& cancel) {
-    if (step_.environment.records_passages) {
-      for (const Scope* scope : State::subtree(state_.root())) {
-        if (scope->parent == nullptr) continue;
-        step_.record(Passage::Kind::cancelled, scope->element, scope->number);
-      }
-    }
+    if (!header_.finishing) language().cancelling(step_);
     step_.end(InstanceState::cancelled, cancel.reason);
   }
 

@@ -1,5 +1,7 @@
 #include "model/instance/state.hpp"
 
+#include "model/refusal.hpp"
+
 #include <utility>
 
 namespace signalbox::model {
@@ -46,6 +48,12 @@ const Scope* State::find(ScopeNumber number) const {
 const OpenWait* State::find(WaitNumber number) const {
   const auto found = waits_.find(number);
   return found == waits_.end() ? nullptr : found->second.get();
+}
+
+const Scope& State::scope(ScopeNumber number) const {
+  if (const Scope* found = number ? find(number) : &root_) return *found;
+  throw refusal(ErrorCode::not_found, "expected the execution {}, found none",
+                ExecutionId{header.id, number});
 }
 
 std::vector<const Scope*> State::subtree(const Scope& from) {

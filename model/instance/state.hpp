@@ -82,6 +82,10 @@ struct Changes {
   std::vector<const OpenWait*> opened_waits{};  ///< Some may be `closed` again.
   std::vector<const Scope*> scopes{};           ///< Opened, closed, moved, or in a new phase.
   std::vector<Entry> entries{};                 ///< Variables and notes set or removed.
+
+  [[nodiscard]] bool empty() const {
+    return closed_waits.empty() && opened_waits.empty() && scopes.empty() && entries.empty();
+  }
 };
 
 /// All that an instance is: a tree of scopes and their waits, the same for BPMN and CMMN.
@@ -109,6 +113,8 @@ class State {
   /// Null if it is closed.
   [[nodiscard]] const Scope* find(ScopeNumber number) const;
   [[nodiscard]] const OpenWait* find(WaitNumber number) const;
+  /// The root if the number is nothing. Throws `not_found`.
+  [[nodiscard]] const Scope& scope(ScopeNumber number) const;
   /// Every open wait, oldest first.
   [[nodiscard]] const List<OpenWait, InInstance>& waits() const { return wait_order_; }
   /// `from` and all below it, parents before their children.

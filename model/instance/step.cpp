@@ -4,6 +4,7 @@
 #include "model/events/correlation_key.hpp"
 #include "model/refusal.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -14,6 +15,8 @@ namespace {
 constexpr std::string_view set_here = "set here:";
 /// Variables that a call by signal ID never brings back.
 constexpr std::string_view system_prefix = "_sys";
+/// Deeper than any value from outside, since a model may wrap one.
+constexpr std::size_t max_variable_depth = 256;
 
 const Scope* holder_of(const Scope& from, std::string_view name) {
   const Scope* scope = &from;
@@ -93,6 +96,7 @@ void Step::set_variables(const Scope& scope, Variables variables) {
 }
 
 void Step::set_local(const Scope& scope, std::string_view name, Value value) {
+  check_depth(name, value, max_variable_depth);
   if (definition_->watches_variables) {
     const bool known = scope.variables.contains(name);
     note_change(known ? VariableChange::Kind::updated : VariableChange::Kind::created, scope, name);
@@ -195,10 +199,7 @@ void Step::send_event(std::string_view key, const Variables& payload,
 void Step::call(const Scope& scope, ElementIndex element, CallOrder order, std::uint32_t purpose) {
   check_chain();
   const Version& callee = callee_of(order, environment.catalog, state.header.definition);
-  if (callee.suspended) {
-    throw refusal(ErrorCode::invalid_state, "expected to call {}, found it suspended",
-                  to_string(callee));
-  }
+  callee.check_may_start();
   Caller caller{.depth = depth_below(state.header)};
   const InstanceId id = environment.new_instance_id();
   if (order.waits) {
@@ -311,6 +312,43 @@ void Step::check_chain() const {
 
 void Step::note_change(VariableChange::Kind kind, const Scope& scope, std::string_view name) {
   variable_changes.push_back({kind, &scope, std::string{name}});
+}
+
+std::optional<Value> call_host(const Functions& functions, std::string_view object,
+                               std::string_view member, std::span<const Value> arguments) {
+  if (functions.empty()) return std::nullopt;
+  auto found =
+      functions.find(object.empty() ? std::string{member} : fmt::format("{}.{}", object, member));
+  if (found == functions.end()) found = functions.find(fmt::format("{}:{}", object, member));
+  if (found == functions.end()) return std::nullopt;
+  try {
+    return found->second(arguments);
+  } catch (const std::exception& failure) {
+    throw refusal(ErrorCode::invalid_state, "the function '{}' failed: {}", found->first,
+                  failure.what());
+  }
+}
+
+void check_depth(std::string_view name, const Value& value, std::size_t limit) {
+  if (value.is_primitive()) return;
+  std::vector<std::pair<const Value*, std::size_t>> open{{&value, 1}};
+  while (!open.empty()) {
+    const auto [container, depth] = open.back();
+    open.pop_back();
+    if (depth > limit) {
+      throw refusal(ErrorCode::limit_exceeded,
+                    "expected '{}' to nest at most {} lists or objects deep, found more", name,
+                    limit);
+    }
+    const auto look_into = [&open, below = depth + 1](const Value& part) {
+      if (part.is_structured()) open.emplace_back(&part, below);
+    };
+    if (const auto* list = container->if_array()) {
+      std::ranges::for_each(*list, look_into);
+    } else {
+      for (const auto& field : container->get_object()) look_into(field.value());
+    }
+  }
 }
 
 Variables visible_variables(const Scope& scope) {

@@ -25,6 +25,10 @@ constexpr std::uint32_t max_call_depth = 1000;
 /// Functions that the host offers to expressions, by `name`, `prefix:name` or `bean.method`.
 using Functions = std::map<std::string, std::function<Value(std::span<const Value>)>, std::less<>>;
 
+/// As `Context::call`, among the host's functions.
+std::optional<Value> call_host(const Functions& functions, std::string_view object,
+                               std::string_view member, std::span<const Value> arguments);
+
 /// All that a step knows of the world.
 struct Environment {
   const Catalog& catalog;
@@ -149,6 +153,9 @@ class Step {
   bool answered_ = false;  ///< The caller has had this instance's last word.
   std::size_t spent_ = 0;
 };
+
+/// Throws `limit_exceeded` if the variable nests more lists and objects than that.
+void check_depth(std::string_view name, const Value& value, std::size_t limit);
 
 /// The variables that `scope` sees, inner ones hiding outer ones.
 Variables visible_variables(const Scope& scope);

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "actors/instances/announcer.hpp"
+#include "actors/routing/journal.hpp"
+#include "actors/runtime/clock.hpp"
+#include "model/deployment/catalog.hpp"
+
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
+
+namespace signalbox::actors {
+
+/// Things in the order in which they are due.
+template <class Item>
+class Deadlines {
+ public:
+  void add(TimePoint due, Item item) { items_.emplace(due, item); }
+  void remove(TimePoint due, Item item) { items_.erase({due, item}); }
+  [[nodiscard]] TimePoint next() const { return items_.empty() ? never : items_.begin()->first; }
+
+  /// Takes out the earliest, if it is due.
+  std::optional<Item> take_due(TimePoint now) {
+    if (next() > now) return std::nullopt;
+    return items_.extract(items_.begin()).value().second;
+  }
+
+ private:
+  std::set<std::pair<TimePoint, Item>> items_;
+};
+
+/// The timers of running instances.
+class Timers : public Deadlines<WaitId> {
+ public:
+  void apply(const TimerChange& change) {
+    if (change.open) {
+      add(change.due, change.timer);
+    } else {
+      remove(change.due, change.timer);
+    }
+  }
+};
+
+/// The timer start events of each definition's latest version.
+class StartTimers {
+ public:
+  StartTimers(persistence::Reader& reader, Journal& journal, const model::Catalog& catalog);
+
+  /// After the catalog has changed: sets the timers of new starts, and drops those of old ones.
+  void follow(const model::Catalog& catalog, TimePoint now, const model::Zone& zone);
+  [[nodiscard]] TimePoint next() const { return deadlines_.next(); }
+  /// A start that is due, whose timer has moved on to its next tick.
+  std::optional<model::DeclaredStart> take_due(TimePoint now, const model::Zone& zone);
+
+ private:
+  struct Timer {
+    model::DeclaredStart start{};
+    persistence::StartTimerRecord record{};
+  };
+
+  void set(persistence::Key key, const Timer& timer);
+
+  Journal& journal_;
+  std::map<persistence::Key, Timer> timers_;
+  Deadlines<persistence::Key> deadlines_;
+};
+
+}  // namespace signalbox::actors

@@ -1,0 +1,142 @@
+#include "actors/commands/collector.hpp"
+#include "actors/commands/perform.hpp"
+#include "actors/commands/survey.hpp"
+#include "actors/instances/history.hpp"
+#include "actors/instances/instance_actor.hpp"
+#include "actors/routing/context.hpp"
+#include "model/refusal.hpp"
+
+// Queries that also read what has ended: history, and messages that reached no one.
+
+namespace signalbox::actors {
+namespace {
+
+using persistence::HistoryRecord;
+
+/// Calls `visit(Key, Record)` from `from` upward until it returns false. A reader holds back the
+/// store's growth, so this takes a new one now and then.
+template <class Record, class Visit>
+void scan(const Context& context, persistence::Key from, Visit visit) {
+  constexpr std::size_t rows_per_reader = 16'384;
+  for (std::size_t seen = rows_per_reader; seen == rows_per_reader;) {
+    seen = 0;
+    persistence::Reader{context.store}.scan(Record::table, from, [&](auto key, auto bytes) {
+      from = {key.first, key.second + 1};
+      return visit(key, persistence::read<Record>(bytes)) && ++seen < rows_per_reader;
+    });
+  }
+}
+
+void collect_ended(const Context& context, const InstanceFilter& filter,
+                   Collector<Instance>& collector) {
+  const TimePoint now = context.gate->clock.now();
+  scan<HistoryRecord>(context, {filter.instance.value}, [&](auto key, const auto& record) {
+    const InstanceId id{key.first};
+    if (filter.instance && filter.instance != id) return false;
+    const InstanceFacts facts{record.definition,  record.kind,         record.definition_key,
+                              record.version_tag, record.business_key, record.state,
+                              record.variables};
+    return !is_kept(record, now) || !passes(filter, facts) ||
+           collector.add([&] { return instance_view(id, record); });
+  });
+}
+
+bool is_by_definition_alone(const InstanceFilter& filter) {
+  return !filter.instance && filter.business_key.empty() && filter.variables_equal.empty() &&
+         !filter.suspended;
+}
+
+Undelivered undelivered_view(model::Envelope& envelope, TimePoint received,
+                             std::optional<TimePoint> expires, std::string reason) {
+  for (auto& local : envelope.local_filters) envelope.filters.emplace(local.key(), local.value());
+  return {.kind = envelope.kind,
+          .name = std::move(envelope.name),
+          .business_key = std::move(envelope.business_key),
+          .correlation_key = std::move(envelope.correlation_key),
+          .instance = envelope.instance,
+          .filters = std::move(envelope.filters),
+          .variables = std::move(envelope.variables),
+          .received = received,
+          .expires = expires,
+          .reason = std::move(reason)};
+}
+
+}  // namespace
+
+Routine<Page<Instance>> perform(Context& context, Errand& errand, FindInstances& query) {
+  using Among = FindInstances::Among;
+  Collector<Instance> collector{query.paging};
+  if (query.among != Among::ended && counts_all(query.paging) && is_by_definition_alone(query.in)) {
+    for (const DefinitionId id : versions_in(context.catalog(), query.in)) {
+      collector.page.count += context.directory.count(id);
+    }
+  } else if (query.among != Among::ended) {
+    std::vector<Search> leads;
+    const std::function<bool(const Subject&)> look = [&](const Subject& subject) {
+      return collector.add([&] { return instance_view(subject.state.header, subject.version); });
+    };
+    co_await survey(context, errand, query.in, leads, look);
+  }
+  const bool found_it = query.in.instance && collector.page.count > 0;
+  if (query.among != Among::unfinished && !collector.full() && !found_it) {
+    co_await errand.read_store();
+    collect_ended(context, query.in, collector);
+  }
+  co_return std::move(collector.page);
+}
+
+Routine<Variables> perform(Context& context, Errand& errand, GetVariables& query) {
+  std::optional<Variables> variables;
+  auto read = [&](InstanceActor& instance) {
+    if (!query.scope && !instance.exists()) return;
+    variables = model::visible_variables(instance.state().scope(query.scope));
+  };
+  co_await errand.visit(query.instance, read);
+  if (variables) co_return std::move(*variables);
+
+  co_await errand.read_store();
+  persistence::Reader reader{context.store};
+  auto record = persistence::find<HistoryRecord>(reader, {query.instance.value});
+  if (record && is_kept(*record, context.gate->clock.now())) co_return std::move(record->variables);
+  throw refusal(ErrorCode::not_found, "expected instance {}, running or in history, found none",
+                query.instance);
+}
+
+Routine<Page<Activity>> perform(Context& context, Errand& errand, FindActivities& query) {
+  co_await errand.read_store();
+  persistence::Reader reader{context.store};
+  Collector<Activity> collector{query.paging};
+  const auto ended = persistence::find<HistoryRecord>(reader, {query.instance.value});
+  if (!ended || is_kept(*ended, context.gate->clock.now())) {
+    for (Activity& activity : read_activities(reader, query.instance)) {
+      if (!collector.add([&] { return std::move(activity); })) break;
+    }
+  }
+  co_return std::move(collector.page);
+}
+
+Routine<Page<Undelivered>> perform(Context& context, Errand& errand, FindUndelivered& query) {
+  co_await errand.read_store();
+  const TimePoint now = context.gate->clock.now();
+  Collector<Undelivered> collector{query.paging};
+  const auto consider = [&](auto& record, std::optional<TimePoint> expires, std::string reason) {
+    model::Envelope& envelope = record.envelope;
+    const bool wanted = (query.name.empty() || query.name == envelope.name) &&
+                        (query.business_key.empty() || query.business_key == envelope.business_key);
+    return !wanted || collector.add([&] {
+      return undelivered_view(envelope, record.received, expires, std::move(reason));
+    });
+  };
+  if (query.buffered) {
+    scan<persistence::BufferedRecord>(context, {}, [&](auto /*key*/, auto record) {
+      return record.expires <= now || consider(record, record.expires, {});
+    });
+  } else {
+    scan<persistence::UnmatchedRecord>(context, {}, [&](auto /*key*/, auto record) {
+      return consider(record, record.expired, std::move(record.reason));
+    });
+  }
+  co_return std::move(collector.page);
+}
+
+}  // namespace signalbox::actors

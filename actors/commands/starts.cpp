@@ -1,0 +1,218 @@
+#include "actors/commands/collector.hpp"
+#include "actors/commands/consequences.hpp"
+#include "actors/commands/perform.hpp"
+#include "actors/commands/request.hpp"
+#include "actors/instances/instance_actor.hpp"
+#include "actors/instances/views.hpp"
+#include "model/refusal.hpp"
+
+// Starting instances by key, by condition, and as the records of a run.
+
+namespace signalbox::actors {
+namespace {
+
+std::optional<persistence::Key> request_key(std::string_view kind, std::string_view name,
+                                            std::string_view business_key, std::string_view id) {
+  if (id.empty()) return std::nullopt;
+  return stable_key({kind, name, business_key, id});
+}
+
+Instance repeated_start(const Context& context, const StartInstance& command,
+                        const model::Version& chosen, const persistence::ReceiptRecord& earlier) {
+  const Started first = earlier.receipt.started.at(0);
+  const model::Version* version = context.catalog().find(first.definition);
+  Instance view = instance_view(model::Header{.id = first.instance,
+                                              .state = earlier.state,
+                                              .business_key = command.business_key,
+                                              .started = earlier.given},
+                                version != nullptr ? *version : chosen);
+  view.definition = first.definition;
+  view.duplicate = true;
+  return view;
+}
+
+/// A condition sees the given variables, and nothing else.
+class LoneVariables final : public model::Context {
+ public:
+  LoneVariables(const Variables& variables, const actors::Context& engine)
+      : variables_{variables}, engine_{engine} {}
+
+  [[nodiscard]] const Value* variable(std::string_view name) const override {
+    return variables_.if_contains(name);
+  }
+  std::optional<Value> call(std::string_view object, std::string_view member,
+                            std::span<const Value> arguments) override {
+    return model::call_host(engine_.options.functions, object, member, arguments);
+  }
+  [[nodiscard]] TimePoint now() const override { return engine_.now; }
+  [[nodiscard]] const model::Zone& zone() const override { return engine_.zone; }
+
+  /// A condition on a variable that was not given does not hold.
+  bool satisfy(const model::Expression& condition) {
+    try {
+      return condition.holds(*this);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::not_found) return false;
+      throw;
+    }
+  }
+
+ private:
+  const Variables& variables_;
+  const actors::Context& engine_;
+};
+
+Run run_view(const Context& context, const Runs::Run& run) {
+  RunState state = run.record.paused ? RunState::paused : RunState::running;
+  if (run.record.stopped) state = RunState::stopped;
+  return {run.record.signal_id,
+          run.id,
+          run.record.definition,
+          state,
+          context.directory.count_of_run(run.id),
+          run.queued.size()};
+}
+
+void stop(Context& context, Errand& errand, Runs::Run& run) {
+  const std::string reason = fmt::format("the run of '{}' was stopped", run.record.signal_id);
+  for (const InstanceId id : context.directory.of_run(run.id)) {
+    errand.outbox.push_back({model::Tell{id, model::Cancel{reason}}});
+  }
+  for (const model::Tell& queued : context.runs.stop(run)) {
+    const WaitId caller = std::get<model::Begin>(queued.trigger).caller.wait;
+    if (!caller.instance) continue;
+    errand.outbox.push_back({model::Tell{caller.instance, model::Fail{caller.number, reason}}});
+  }
+}
+
+}  // namespace
+
+Routine<Instance> perform(Context& context, Errand& errand, StartInstance& command) {
+  const auto choose = [&]() -> const model::Version& {
+    return command.definition ? context.catalog().version(command.definition)
+                              : context.catalog().version(
+                                    {command.kind, command.definition_key, command.version_tag});
+  };
+  const model::Version* version = &choose();
+  Request request{context,
+                  request_key(to_string(version->definition->kind), version->definition->key,
+                              command.business_key, command.request_id)};
+  while (!request.claim()) {
+    co_await errand.next_round();
+    version = &choose();
+  }
+  if (const auto earlier = request.earlier())
+    co_return repeated_start(context, command, *version, *earlier);
+  version->check_may_start();
+
+  model::Begin begin{.definition = version->id,
+                     .business_key = std::move(command.business_key),
+                     .variables = std::move(command.variables)};
+  for (const std::string& element : command.start_before) {
+    const auto found = version->definition->element_by_id.find(element);
+    if (found == version->definition->element_by_id.end()) {
+      throw refusal(ErrorCode::not_found, "expected an element '{}' in {}, found none", element,
+                    to_string(*version));
+    }
+    begin.at.push_back(found->second);
+  }
+  Instance view;
+  auto act = [&](InstanceActor& instance) {
+    instance.apply(std::move(begin));
+    view =
+        instance_view(instance.header(), instance.catalog().version(instance.header().definition));
+  };
+  errand.started = context.journal.new_instance_id();
+  co_await errand.visit(errand.started, act);
+
+  const auto remember = [&] {
+    view.state = errand.started_state;
+    if (view.state >= InstanceState::completed) view.ended = view.started;
+    if (!command.request_id.empty())
+      request.remember({.started = {{view.id, view.definition}}}, view.state);
+  };
+  remember();
+  if (!errand.outbox.empty()) {
+    co_await follow_through(context, errand);
+    remember();
+  }
+  co_return view;
+}
+
+Receipt perform(Context& context, Errand& errand, EvaluateConditions& command) {
+  LoneVariables variables{command.variables, context};
+  std::vector<model::DeclaredStart> holding;
+  for (const auto start : context.catalog().starts(model::Start::Kind::condition, "")) {
+    if (!start.version->suspended && variables.satisfy(start.start->condition))
+      holding.push_back(start);
+  }
+  Receipt receipt;
+  for (const auto start : holding) {
+    const InstanceId id = context.journal.new_instance_id();
+    receipt.started.push_back({id, start.version->id});
+    errand.outbox.push_back({model::Tell{id, model::Begin{.definition = start.version->id,
+                                                          .start = start.start->element,
+                                                          .business_key = command.business_key,
+                                                          .variables = command.variables}}});
+  }
+  if (holding.empty()) receipt.unmatched = "no conditional start event holds.";
+  return receipt;
+}
+
+Routine<Receipt> perform(Context& context, Errand& errand, SendRecord& command) {
+  Request request{
+      context, request_key("record", command.signal_id, command.business_key, command.request_id)};
+  while (!request.claim()) co_await errand.next_round();
+  if (auto earlier = request.earlier()) co_return std::move(earlier->receipt);
+
+  const InstanceId id = context.journal.new_instance_id();
+  auto start = send_to_run(context, command.signal_id,
+                           {id, model::Begin{.business_key = std::move(command.business_key),
+                                             .variables = std::move(command.variables)}});
+  Receipt receipt;
+  receipt.started.push_back({id, context.runs.live(command.signal_id)->record.definition});
+  receipt.queued = !start;
+  if (start) {
+    auto act = [&start](InstanceActor& instance) { instance.apply(std::move(start->trigger)); };
+    co_await errand.visit(id, act);
+  }
+  request.remember(receipt);
+  co_return receipt;
+}
+
+Routine<Run> perform(Context& context, Errand& errand, ControlRun& command) {
+  const Runs::All& all = context.runs.all();
+  const bool never_ran = !all.contains(command.signal_id);
+  if (command.state == RunState::stopped && !never_ran &&
+      context.runs.live(command.signal_id) == nullptr) {
+    co_return run_view(context, all.at(command.signal_id));
+  }
+  Runs::Run& run =
+      context.runs.live_or_new(context.catalog(), command.signal_id, command.definition);
+  if (command.definition && command.definition != run.record.definition) {
+    throw refusal(ErrorCode::invalid_state,
+                  "expected no live run of '{}', found one on {}: stop it first", command.signal_id,
+                  to_string(context.catalog().version(run.record.definition)));
+  }
+  switch (command.state) {
+    case RunState::paused: context.runs.pause(run); break;
+    case RunState::stopped: stop(context, errand, run); break;
+    case RunState::running:
+      for (model::Tell& queued : context.runs.resume(run))
+        errand.outbox.push_back({std::move(queued)});
+      break;
+  }
+  co_await follow_through(context, errand);
+  co_return run_view(context, all.at(command.signal_id));
+}
+
+Page<Run> perform(Context& context, Errand& /*errand*/, FindRuns& query) {
+  Collector<Run> collector{query.paging};
+  for (const auto& [signal_id, run] : context.runs.all()) {
+    if (!query.signal_id.empty() && query.signal_id != signal_id) continue;
+    if (!collector.add([&] { return run_view(context, run); })) break;
+  }
+  return std::move(collector.page);
+}
+
+}  // namespace signalbox::actors

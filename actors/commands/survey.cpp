@@ -1,0 +1,181 @@
+#include "actors/commands/survey.hpp"
+
+#include "actors/instances/instance_actor.hpp"
+#include "actors/routing/context.hpp"
+
+#include <algorithm>
+
+namespace signalbox::actors {
+namespace {
+
+using Look = std::function<bool(const Subject&)>;
+using Candidates = std::optional<Directory::Ids>;
+
+constexpr std::size_t most_visited = 8;
+/// Listing more candidates than this would hold up the router, and a scan finds them as quickly.
+constexpr std::size_t most_listed = 50'000;
+/// A reader holds back the store's growth, so a long scan takes a new one now and then.
+constexpr std::size_t instances_per_reader = 4096;
+
+/// Says whether to go on.
+bool show(const InstanceFilter& filter, const Subject& subject, const Look& look) {
+  const model::Header& header = subject.state.header;
+  const model::Definition& definition = *subject.version.definition;
+  const InstanceFacts facts{header.definition,
+                            definition.kind,
+                            definition.key,
+                            definition.version_tag,
+                            header.business_key,
+                            header.state,
+                            subject.state.root().variables};
+  return !passes(filter, facts) || look(subject);
+}
+
+Candidates by_definition(const Context& context, const InstanceFilter& filter) {
+  if (filter.suspended == true) return context.directory.suspended();
+  if (!filter.definition && filter.definition_key.empty() && filter.version_tag.empty()) return {};
+  Directory::Ids ids;
+  for (const DefinitionId id : versions_in(context.catalog(), filter)) {
+    if (ids.size() + context.directory.count(id) > most_listed) return {};
+    std::ranges::copy(context.directory.of_definition(id), std::back_inserter(ids));
+  }
+  return ids;
+}
+
+Routine<Candidates> by_leads(Context& context, Errand& errand, const InstanceFilter& filter,
+                             std::vector<Search>& leads) {
+  Directory::Ids ids;
+  for (Search& search : leads) {
+    search.limit = most_listed;
+    co_await errand.search(search);
+    if (search.found.size() == most_listed) co_return by_definition(context, filter);
+    for (const WaitId wait : search.found) ids.push_back(wait.instance);
+  }
+  if (filter.suspended != false)
+    std::ranges::copy(context.directory.suspended(), std::back_inserter(ids));
+  co_return ids;
+}
+
+/// Reads instances from the store, a slice with each reader.
+class StoreSurvey {
+ public:
+  StoreSurvey(const Context& context, const InstanceFilter& filter, const Look& look)
+      : context_{context}, filter_{filter}, look_{look} {}
+
+  void of(std::span<const InstanceId> ids) {
+    while (!ids.empty() && wanted_) {
+      persistence::Reader reader{context_.store};
+      catalog_ = context_.gate->catalog();
+      const auto slice = ids.first(std::min(ids.size(), instances_per_reader));
+      for (const InstanceId id : slice) {
+        persistence::Footprint footprint;
+        if (persistence::load(reader, id, state_, footprint) && !show_loaded()) return;
+      }
+      ids = ids.subspan(slice.size());
+    }
+  }
+
+  void of_all() {
+    InstanceId next;
+    for (std::size_t seen = instances_per_reader; seen == instances_per_reader && wanted_;) {
+      persistence::Reader reader{context_.store};
+      catalog_ = context_.gate->catalog();
+      seen = 0;
+      persistence::scan_instances(reader, next, persistence::Detail::whole, state_, [&](auto&) {
+        next = InstanceId{state_.header.id.value + 1};
+        return show_loaded() && ++seen < instances_per_reader;
+      });
+    }
+  }
+
+ private:
+  bool show_loaded() {
+    const model::Version* version = catalog_->find(state_.header.definition);
+    wanted_ = version == nullptr || show(filter_, {state_, *version}, look_);
+    return wanted_;
+  }
+
+  const Context& context_;
+  const InstanceFilter& filter_;
+  const Look& look_;
+  std::shared_ptr<const model::Catalog> catalog_;
+  model::State state_;
+  bool wanted_ = true;
+};
+
+bool is_of_definition(const InstanceFilter& filter, const InstanceFacts& facts) {
+  return (!filter.definition || filter.definition == facts.definition) &&
+         (!filter.kind || filter.kind == facts.kind) &&
+         (filter.definition_key.empty() || filter.definition_key == facts.definition_key) &&
+         (filter.version_tag.empty() || filter.version_tag == facts.version_tag);
+}
+
+}  // namespace
+
+bool passes(const InstanceFilter& filter, const InstanceFacts& facts) {
+  return is_of_definition(filter, facts) &&
+         (filter.business_key.empty() || filter.business_key == facts.business_key) &&
+         (!filter.suspended || *filter.suspended == (facts.state == InstanceState::suspended)) &&
+         std::ranges::all_of(filter.variables_equal, [&](const auto& wanted) {
+           const Value* value = facts.variables.if_contains(wanted.key());
+           return value != nullptr && same_value(*value, wanted.value());
+         });
+}
+
+std::vector<DefinitionId> versions_in(const model::Catalog& catalog, const InstanceFilter& filter) {
+  const Variables none;
+  std::vector<DefinitionId> ids;
+  for (const auto& [deployment, bundle] : catalog.bundles()) {
+    for (const model::Version& version : bundle->versions) {
+      const model::Definition& definition = *version.definition;
+      if (is_of_definition(filter, {version.id,
+                                    definition.kind,
+                                    definition.key,
+                                    definition.version_tag,
+                                    {},
+                                    {},
+                                    none})) {
+        ids.push_back(version.id);
+      }
+    }
+  }
+  return ids;
+}
+
+Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
+                 std::vector<Search>& leads, const Look& look) {
+  Candidates ids;
+  if (filter.instance) {
+    ids.emplace().push_back(filter.instance);
+  } else if (!filter.business_key.empty()) {
+    ids = context.directory.with_business_key(filter.business_key);
+  } else if (leads.empty() || filter.suspended == true) {
+    ids = by_definition(context, filter);
+  } else {
+    ids = co_await by_leads(context, errand, filter, leads);
+  }
+  if (ids) {
+    std::ranges::sort(*ids);
+    ids->erase(std::unique(ids->begin(), ids->end()), ids->end());
+  }
+
+  if (ids && ids->size() <= most_visited) {
+    bool wanted = true;
+    auto act = [&](InstanceActor& instance) {
+      if (instance.exists()) wanted = show(filter, {instance.state(), instance.version()}, look);
+    };
+    for (std::size_t at = 0; at < ids->size() && wanted; ++at)
+      co_await errand.visit((*ids)[at], act);
+    co_return Done{};
+  }
+  co_await errand.read_store();
+  const auto stored = std::make_unique<StoreSurvey>(context, filter, look);
+  if (ids) {
+    stored->of(*ids);
+  } else {
+    stored->of_all();
+  }
+  co_return Done{};
+}
+
+}  // namespace signalbox::actors

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "actors/instances/views.hpp"
+#include "actors/routing/errand.hpp"
+#include "actors/sets/wait_index.hpp"
+
+#include <signalbox/commands/queries.hpp>
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+namespace signalbox::actors {
+
+/// What an `InstanceFilter` looks at, in a running instance or in history.
+struct InstanceFacts {
+  DefinitionId definition;
+  DefinitionKind kind;
+  std::string_view definition_key;
+  std::string_view version_tag;
+  std::string_view business_key;
+  InstanceState state;
+  const Variables& variables;
+};
+
+bool passes(const InstanceFilter& filter, const InstanceFacts& facts);
+
+/// The deployed versions that pass the filter.
+std::vector<DefinitionId> versions_in(const model::Catalog& catalog, const InstanceFilter& filter);
+
+/// Shows `look` the instances that have not ended and pass the filter, in the order of their ids,
+/// until it returns false. `leads` are searches of which each running instance of interest must
+/// answer one; there may be none.
+///
+/// A few instances are visited. More are read from the store on a reader's thread, so that no query
+/// holds up the router: afterwards the errand may be on that thread.
+Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
+                 std::vector<Search>& leads, const std::function<bool(const Subject&)>& look);
+
+}  // namespace signalbox::actors

@@ -1,0 +1,126 @@
+#include <signalbox/engine.hpp>
+
+#include "actors/machine.hpp"
+#include "actors/routing/context.hpp"
+#include "actors/routing/errand_of.hpp"
+
+#include <thread>
+
+namespace signalbox {
+namespace {
+
+Deploy deploy_files(const std::vector<std::filesystem::path>& files) {
+  Deploy deploy;
+  for (const auto& file : files) deploy.resources.push_back(load_resource(file));
+  return deploy;
+}
+
+void require(bool holds, std::string_view message) {
+  if (!holds) throw Error{ErrorCode::invalid_argument, message};
+}
+
+/// Changes how the router works, for every later command. It does not wait, so any thread may.
+template <class Change>
+void configure(actors::Gate& gate, Change change) {
+  gate.check_open();
+  gate.submit(actors::make_errand(
+      {}, [change = std::move(change)](actors::Context& context, actors::Errand&) mutable {
+        change(context);
+        return Done{};
+      }));
+}
+
+}  // namespace
+
+Engine::Engine(Options options) : Engine{options, std::make_shared<actors::Gate>(options)} {}
+
+Engine::Engine(Options& options, std::shared_ptr<actors::Gate> gate)
+    : Operations{gate},
+      machine_{std::make_shared<actors::Machine>(std::move(options), std::move(gate))} {}
+
+Engine::~Engine() {
+  if (gate()->may_block(false)) {
+    machine_->close({});
+  } else {
+    // Closing waits for the very thread that this runs on.
+    std::thread{[machine = std::move(machine_)] { machine->close({}); }}.detach();
+  }
+}
+
+Deployment Engine::deploy(const std::vector<std::filesystem::path>& files) {
+  return execute(deploy_files(files));
+}
+
+void Engine::deploy_async(const std::vector<std::filesystem::path>& files,
+                          Callback<Deployment> done) {
+  Deploy deploy;
+  try {
+    deploy = deploy_files(files);
+  } catch (const Error& error) {
+    actors::refuse(*gate(), std::move(done), error);
+    return;
+  }
+  execute_async(std::move(deploy), std::move(done));
+}
+
+Deployment Engine::deploy_text(std::string name, std::string text) {
+  return execute(Deploy{{{std::move(name), std::move(text)}}});
+}
+
+void Engine::deploy_text_async(std::string name, std::string text, Callback<Deployment> done) {
+  execute_async(Deploy{{{std::move(name), std::move(text)}}}, std::move(done));
+}
+
+void Engine::handle(std::string topic, JobHandler handler, TopicOptions options) {
+  require(handler != nullptr, "expected a handler, found an empty function");
+  require(options.max_in_flight > 0 && options.tries > 0 && options.timeout > Duration::zero() &&
+              options.back_off >= Duration::zero(),
+          "expected max_in_flight, tries and timeout above 0, and no negative back_off");
+  configure(*gate(), [topic = std::move(topic), handler = std::move(handler),
+                      options](actors::Context& context) mutable {
+    context.jobs.serve(topic, std::move(handler), options);
+  });
+}
+
+void Engine::attach(std::string channel, Transport transport) {
+  require(transport != nullptr, "expected a transport, found an empty function");
+  configure(*gate(), [channel = std::move(channel),
+                      transport = std::move(transport)](actors::Context& context) mutable {
+    context.outbound.attach(channel, std::move(transport));
+  });
+}
+
+void Engine::on_instance_event(std::function<void(const InstanceEvent&)> listener) {
+  require(listener != nullptr, "expected a listener, found an empty function");
+  using Listener = actors::Listeners::value_type;
+  configure(*gate(), [shared = std::make_shared<Listener::element_type>(std::move(listener))](
+                         actors::Context& context) {
+    auto all = context.listeners ? *context.listeners : actors::Listeners{};
+    all.push_back(shared);
+    context.listeners = std::make_shared<const actors::Listeners>(std::move(all));
+  });
+}
+
+TimePoint Engine::now() const {
+  return gate()->clock.now();
+}
+
+void Engine::advance(Duration by) {
+  machine_->advance(by);
+}
+
+void Engine::wait_idle() {
+  machine_->wait_idle();
+}
+
+void Engine::close() {
+  gate()->check_may_block(false);
+  machine_->close({});
+}
+
+bool Engine::close(std::chrono::steady_clock::time_point deadline) {
+  gate()->check_may_block(false);
+  return machine_->close(deadline);
+}
+
+}  // namespace signalbox

@@ -1,0 +1,160 @@
+#include "actors/machine.hpp"
+
+#include "actors/routing/errand_of.hpp"
+#include "actors/routing/router.hpp"
+#include "model/refusal.hpp"
+
+#include <boost/container/static_vector.hpp>
+
+namespace signalbox::actors {
+namespace {
+
+constexpr unsigned reader_threads = 2;
+
+Options checked(Options options) {
+  const auto require = [](bool holds, std::string_view what) {
+    if (!holds) throw refusal(ErrorCode::invalid_argument, "expected {}", what);
+  };
+  require(options.store.empty() == options.throwaway,
+          "either a folder in Options::store, or Options::throwaway");
+  require(options.max_in_flight > 0, "Options::max_in_flight to be 1 or more");
+  require(options.handler_threads > 0, "Options::handler_threads to be 1 or more");
+  require(!options.scheduler_seed || !options.actor_system,
+          "either Options::scheduler_seed or Options::actor_system, found both");
+  model::zone_named(options.time_zone);
+  return options;
+}
+
+unsigned threads(const Options& options, unsigned wanted) {
+  return options.scheduler_seed ? 0 : wanted;
+}
+
+}  // namespace
+
+struct Machine::Running {
+  explicit Running(Machine& machine)
+      : store{machine.options_.store},
+        reader{std::in_place, store},
+        context{machine.options_, machine.gate_, store, machine.handlers_, *reader},
+        writer{store, *machine.gate_, machine.writer_thread_, machine.readers_},
+        router{context, machine.stage_, writer, *reader} {
+    reader.reset();
+  }
+
+  persistence::Store store;
+  std::optional<persistence::Reader> reader;  ///< For recovery.
+  Context context;
+  Writer writer;
+  Router router;
+};
+
+Machine::Machine(Options options, std::shared_ptr<Gate> gate)
+    : options_{checked(std::move(options))},
+      gate_{std::move(gate)},
+      stage_{options_},
+      writer_thread_{Role::engine, threads(options_, 1)},
+      readers_{Role::engine, threads(options_, reader_threads)},
+      handlers_{Role::handler, threads(options_, options_.handler_threads)},
+      chance_{options_.scheduler_seed.value_or(0)} {
+  gate_->connect({.wake_router = [this] { stage_.wake_router(); },
+                  .on_scheduler = [this] { return stage_.on_scheduler(); },
+                  .run_one = [this] { return run_one(); }});
+  gate_->check_may_block();
+  running_ = std::make_unique<Running>(*this);
+  stage_.spawn(running_->router);
+  try {
+    settle();
+  } catch (...) {
+    close({});
+    throw;
+  }
+}
+
+Machine::~Machine() = default;
+
+/// Waits until every earlier command is done and durable.
+TimePoint Machine::settle() {
+  return call<TimePoint>(*gate_, {.exclusive = true},
+                         [](Context& context, Errand&) { return context.next_deadline(); });
+}
+
+TimePoint Machine::wait_idle() {
+  gate_->check_may_block(false);
+  while (true) {
+    const std::uint64_t follow_ups = gate_->follow_ups();
+    const TimePoint now = gate_->clock.now();
+    const TimePoint next = settle();
+    if (options_.scheduler_seed) {
+      gate_->run_until([] { return false; });
+    } else {
+      readers_.flush();
+      gate_->callbacks.flush();
+      handlers_.flush();
+    }
+    if (next > now && follow_ups == gate_->follow_ups()) return next;
+  }
+}
+
+void Machine::advance(Duration by) {
+  if (!gate_->clock.manual() || by < Duration::zero()) {
+    throw Error{gate_->clock.manual() ? ErrorCode::invalid_argument : ErrorCode::invalid_state,
+                "expected to move a manual clock (Options::manual_clock) forward"};
+  }
+  gate_->check_may_block(false);
+  const std::scoped_lock lock{advancing_};
+  const TimePoint target = later(gate_->clock.now(), by);
+  for (TimePoint next = wait_idle(); gate_->clock.now() < target; next = wait_idle()) {
+    gate_->clock.set(std::min(next, target));
+  }
+}
+
+bool Machine::close(Workers::Deadline deadline) {
+  const std::scoped_lock lock{closing_};
+  const auto turn = gate_->take_turn();
+  if (!running_) return handlers_.stop();
+  // After a failed write these are refused, but they still run.
+  const auto tell_router = [this](bool exclusive, auto act) {
+    try {
+      call(*gate_, {.exclusive = exclusive, .closes = true}, [act](Context& context, Errand&) {
+        act(context);
+        return Done{};
+      });
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): callers have had this error.
+    }
+  };
+  tell_router(false, [](Context& context) {
+    context.jobs.stop();
+    context.outbound.stop();
+  });
+  gate_->run_until([] { return false; });
+  readers_.flush();
+  const bool handlers_returned = handlers_.stop(deadline);
+
+  gate_->shut({ErrorCode::invalid_state, "the engine is closed"});
+  tell_router(true, [](Context& context) { context.retired = true; });
+  gate_->connect({});
+  stage_.stop();
+  writer_thread_.stop();
+  readers_.stop();
+  running_.reset();
+  gate_->callbacks.stop();
+  return handlers_returned;
+}
+
+bool Machine::run_one() {
+  boost::container::static_vector<Workers*, 4> ready;
+  for (Workers* workers : {&writer_thread_, &readers_, &handlers_, &gate_->callbacks}) {
+    if (workers->runnable()) ready.push_back(workers);
+  }
+  const std::size_t choices = ready.size() + stage_.runnable();
+  if (choices == 0) return false;
+  const std::size_t choice = chance_() % choices;
+  if (choice < ready.size()) {
+    ready[choice]->run_one();
+  } else {
+    stage_.run(choice - ready.size());
+  }
+  return true;
+}
+
+}  // namespace signalbox::actors

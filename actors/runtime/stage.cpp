@@ -1,0 +1,212 @@
+#include "actors/runtime/stage.hpp"
+
+#include "actors/instances/instance_actor.hpp"
+#include "actors/routing/router.hpp"
+#include "actors/runtime/workers.hpp"
+#include "actors/sets/subscription_set.hpp"
+
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/event_based_actor.hpp>
+#include <caf/scheduler/test_coordinator.hpp>
+#include <caf/send.hpp>
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <future>
+#include <string_view>
+#include <thread>
+
+#ifdef SIGNALBOX_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
+
+namespace signalbox::actors {
+namespace {
+
+using Proceed = caf::atom_constant<caf::atom("proceed")>;
+using Quit = caf::atom_constant<caf::atom("quit")>;
+using Match = caf::atom_constant<caf::atom("match")>;
+using TakeTurn = caf::atom_constant<caf::atom("turn")>;
+using Update = caf::atom_constant<caf::atom("update")>;
+
+constexpr auto quietly = caf::hidden + caf::lazy_init;
+
+// CAF is not built for ThreadSanitizer, and neither is this file, so each hand-over is declared:
+// what an actor does happens after what its senders did, and after nothing else.
+void hand_over([[maybe_unused]] caf::abstract_actor* to) {
+#ifdef SIGNALBOX_THREAD_SANITIZER
+  __tsan_release(to);
+#endif
+}
+
+void take_over([[maybe_unused]] caf::abstract_actor* self) {
+#ifdef SIGNALBOX_THREAD_SANITIZER
+  __tsan_acquire(self);
+#endif
+}
+
+caf::abstract_actor* body(const caf::actor& actor) {
+  return caf::actor_cast<caf::abstract_actor*>(actor);
+}
+
+/// One phase of a round: the last actor to finish tells the router.
+struct Phase {
+  caf::actor router{};
+  std::atomic<std::size_t> pending = 0;
+
+  template <class Act>
+  void play(caf::event_based_actor* self, Act act) {
+    take_over(self);
+    {
+      const Acting acting{Role::engine};
+      act();
+    }
+    hand_over(body(router));
+    if (pending.fetch_sub(1, std::memory_order_acq_rel) == 1) self->send(router, Proceed::value);
+  }
+};
+
+caf::behavior instance_actor(caf::event_based_actor* self, InstanceActor* instance,
+                             const std::shared_ptr<Phase>& phase) {
+  return {
+      [=](TakeTurn) { phase->play(self, [=] { instance->take_turn(); }); },
+  };
+}
+
+caf::behavior set_actor(caf::event_based_actor* self, SubscriptionSet* set,
+                        const std::shared_ptr<Phase>& phase) {
+  return {
+      [=](Match) { phase->play(self, [=] { set->match(); }); },
+      [=](Update) { phase->play(self, [=] { set->update(); }); },
+  };
+}
+
+caf::behavior router_actor(caf::event_based_actor* self, Router* router,
+                           const std::shared_ptr<std::promise<void>>& stopped) {
+  return {
+      [=](Proceed) {
+        take_over(self);
+        const Acting acting{Role::engine};
+        router->proceed();
+        hand_over(self);
+      },
+      [=](Quit) {
+        self->quit();
+        stopped->set_value();
+      },
+  };
+}
+
+unsigned thread_count(const Options& options) {
+  constexpr unsigned most_by_default = 4;
+  if (options.actor_threads != 0) return options.actor_threads;
+  return std::clamp(std::thread::hardware_concurrency() / 2, 1U, most_by_default);
+}
+
+/// A scheduler whose idle workers sleep and do not poll.
+struct OwnSystem {
+  explicit OwnSystem(const Options& options) : system{configured(options)} {
+    system.await_actors_before_shutdown(false);
+  }
+
+  caf::actor_system_config& configured(const Options& options) {
+    config.set("scheduler.policy",
+               options.scheduler_seed ? caf::atom("testing") : caf::atom("sharing"));
+    config.set("scheduler.max-threads", thread_count(options));
+    return config;
+  }
+
+  caf::actor_system_config config;
+  caf::actor_system system;
+};
+
+}  // namespace
+
+struct Stage::Parts {
+  std::unique_ptr<OwnSystem> own;
+  caf::actor_system& system;
+  bool seeded;
+  std::shared_ptr<Phase> phase = std::make_shared<Phase>();
+  std::shared_ptr<std::promise<void>> stopped = std::make_shared<std::promise<void>>();
+
+  [[nodiscard]] caf::scheduler::test_coordinator& by_hand() const {
+    return static_cast<caf::scheduler::test_coordinator&>(system.scheduler());
+  }
+};
+
+Stage::Stage(const Options& options) {
+  auto own = options.actor_system ? nullptr : std::make_unique<OwnSystem>(options);
+  caf::actor_system& system = own ? own->system : options.actor_system->system;
+  parts_ = std::make_unique<Parts>(std::move(own), system, options.scheduler_seed.has_value());
+}
+
+Stage::~Stage() = default;
+
+caf::actor_system& Stage::system() const {
+  return parts_->system;
+}
+
+void Stage::spawn(Router& router) {
+  parts_->phase->router = system().spawn<quietly>(router_actor, &router, parts_->stopped);
+}
+
+Mailbox Stage::spawn(InstanceActor& instance) {
+  return std::make_shared<caf::actor>(
+      system().spawn<quietly>(instance_actor, &instance, parts_->phase));
+}
+
+Mailbox Stage::spawn(SubscriptionSet& set) {
+  return std::make_shared<caf::actor>(system().spawn<quietly>(set_actor, &set, parts_->phase));
+}
+
+void Stage::cue(std::span<const Mailbox* const> mailboxes, Cue cue) {
+  Phase& phase = *parts_->phase;
+  auto* router = caf::actor_cast<caf::event_based_actor*>(phase.router);
+  phase.pending = mailboxes.size();
+  for (const Mailbox* mailbox : mailboxes) {
+    const caf::actor& actor = **mailbox;
+    hand_over(body(actor));
+    switch (cue) {
+      case Cue::match: router->send(actor, Match::value); break;
+      case Cue::take_turn: router->send(actor, TakeTurn::value); break;
+      case Cue::update: router->send(actor, Update::value); break;
+    }
+  }
+}
+
+void Stage::wake_router() {
+  hand_over(body(parts_->phase->router));
+  caf::anon_send(parts_->phase->router, Proceed::value);
+}
+
+void Stage::stop() {
+  auto stopped = parts_->stopped->get_future();
+  caf::anon_send(parts_->phase->router, Quit::value);
+  if (parts_->seeded) parts_->by_hand().run();
+  stopped.wait();
+  take_over(body(parts_->phase->router));
+}
+
+bool Stage::on_scheduler() const {
+  if (parts_->own || caf::logger::current_logger() != &system().logger()) return false;
+  // The thread that made the system has its logger too. Only its name marks a worker.
+  std::array<char, 16> name{};
+  pthread_getname_np(pthread_self(), name.data(), name.size());
+  return std::string_view{name.data()} == "caf.multiplexer";
+}
+
+std::size_t Stage::runnable() const {
+  return parts_->by_hand().jobs.size();
+}
+
+void Stage::run(std::size_t which) {
+  auto& scheduler = parts_->by_hand();
+  std::swap(scheduler.jobs.front(), scheduler.jobs[which]);
+  scheduler.run_once();
+}
+
+}  // namespace signalbox::actors

@@ -1,0 +1,137 @@
+#include "actors/runtime/workers.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace signalbox::actors {
+namespace {
+
+thread_local Role current_role = Role::host;
+
+}  // namespace
+
+Acting::Acting(Role role) : before_{std::exchange(current_role, role)} {}
+
+Acting::~Acting() {
+  current_role = before_;
+}
+
+Role Acting::role() {
+  return current_role;
+}
+
+/// An abandoned thread keeps this alive.
+struct Workers::Shared {
+  Role role;
+  unsigned thread_limit;
+  std::mutex mutex{};
+  std::condition_variable task_posted{};
+  std::condition_variable task_finished{};
+  std::deque<std::packaged_task<void()>> tasks{};
+  std::vector<std::thread> threads{};
+  std::size_t running = 0;
+  std::uint64_t finished = 0;
+  bool stopped = false;
+
+  void run_front(std::unique_lock<std::mutex>& lock) {
+    auto task = std::move(tasks.front());
+    tasks.pop_front();
+    ++running;
+    lock.unlock();
+    {
+      const Acting acting{role};
+      task();
+      task = {};
+    }
+    lock.lock();
+    --running;
+    ++finished;
+    task_finished.notify_all();
+  }
+
+  void serve() {
+    std::unique_lock lock{mutex};
+    while (true) {
+      task_posted.wait(lock, [this] { return stopped || !tasks.empty(); });
+      if (tasks.empty()) return;
+      run_front(lock);
+    }
+  }
+};
+
+Workers::Workers(Role role, unsigned thread_limit)
+    : shared_{std::make_shared<Shared>(role, thread_limit)} {}
+
+Workers::~Workers() {
+  stop();
+}
+
+void Workers::post_task(std::packaged_task<void()> task) {
+  Shared& shared = *shared_;
+  std::unique_lock lock{shared.mutex};
+  if (shared.stopped) {
+    lock.unlock();
+    task();
+    return;
+  }
+  shared.tasks.push_back(std::move(task));
+  const std::size_t threads = shared.threads.size();
+  if (threads < shared.thread_limit && threads < shared.running + shared.tasks.size()) {
+    shared.threads.emplace_back([kept = shared_] { kept->serve(); });
+  }
+  lock.unlock();
+  shared.task_posted.notify_one();
+}
+
+std::size_t Workers::backlog() const {
+  const std::scoped_lock lock{shared_->mutex};
+  return shared_->tasks.size();
+}
+
+bool Workers::runnable() const {
+  const std::scoped_lock lock{shared_->mutex};
+  return !shared_->tasks.empty() && shared_->running == 0;
+}
+
+void Workers::run_one() {
+  std::unique_lock lock{shared_->mutex};
+  shared_->run_front(lock);
+}
+
+void Workers::flush() {
+  Shared& shared = *shared_;
+  std::unique_lock lock{shared.mutex};
+  const std::uint64_t posted = shared.finished + shared.running + shared.tasks.size();
+  shared.task_finished.wait(lock, [&] { return shared.finished >= posted; });
+}
+
+bool Workers::stop(Deadline deadline) {
+  Shared& shared = *shared_;
+  std::unique_lock lock{shared.mutex};
+  if (shared.stopped) return shared.running == 0;
+  while (shared.thread_limit == 0 && !shared.tasks.empty()) shared.run_front(lock);
+  const auto idle = [&] { return shared.running == 0 && shared.tasks.empty(); };
+  if (deadline) {
+    shared.task_finished.wait_until(lock, *deadline, idle);
+  } else {
+    shared.task_finished.wait(lock, idle);
+  }
+  const bool all_returned = idle();
+  shared.stopped = true;
+  auto threads = std::move(shared.threads);
+  lock.unlock();
+  shared.task_posted.notify_all();
+  for (std::thread& thread : threads) {
+    if (all_returned) {
+      thread.join();
+    } else {
+      thread.detach();
+    }
+  }
+  return all_returned;
+}
+
+}  // namespace signalbox::actors

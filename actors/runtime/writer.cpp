@@ -1,0 +1,103 @@
+#include "actors/runtime/writer.hpp"
+
+#include "actors/routing/errand.hpp"
+#include "model/refusal.hpp"
+
+namespace signalbox::actors {
+namespace {
+
+void tell(const Listeners& listeners, const std::vector<InstanceEvent>& events) {
+  for (const InstanceEvent& event : events) {
+    for (const auto& listener : listeners) {
+      try {
+        (*listener)(event);
+      } catch (...) {  // NOLINT(bugprone-empty-catch): the other listeners must still hear it.
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void Writer::submit(Group group) {
+  std::unique_lock lock{mutex_};
+  queue_.push_back(std::move(group));
+  const bool first = queue_.size() == 1;
+  lock.unlock();
+  if (first) thread_.post([this] { commit_all(); });
+}
+
+persistence::Batch Writer::spare_batch() {
+  const std::scoped_lock lock{mutex_};
+  if (spares_.empty()) return {};
+  persistence::Batch batch = std::move(spares_.back());
+  spares_.pop_back();
+  return batch;
+}
+
+void Writer::commit_all() {
+  constexpr std::size_t most_spares = 16;
+  constexpr std::size_t largest_spare = 1U << 20U;
+  std::unique_lock lock{mutex_};
+  std::vector<Group> groups = std::exchange(queue_, {});
+  lock.unlock();
+
+  commit(groups);
+  if (router_waits_.exchange(false)) gate_.nudge();
+  for (Group& group : groups) release(group);
+
+  lock.lock();
+  for (Group& group : groups) {
+    if (spares_.size() >= most_spares || group.batch.bytes() > largest_spare) continue;
+    group.batch.clear();
+    spares_.push_back(std::move(group.batch));
+  }
+}
+
+void Writer::commit(const std::vector<Group>& groups) {
+  if (failure_) return;
+  try {
+    std::vector<const persistence::Batch*> batches;
+    batches.reserve(groups.size());
+    for (const Group& group : groups) batches.push_back(&group.batch);
+    store_.commit(batches);
+    committed_ = groups.back().number;
+  } catch (...) {
+    failure_ = refusal(ErrorCode::storage, "a write failed, so the engine must be reopened: {}",
+                       current_error().message());
+    gate_.shut(*failure_);
+    failed_ = true;
+  }
+}
+
+void Writer::release(Group& group) {
+  if (failure_) group.events.clear();
+  for (auto& errand : group.errands) {
+    if (failure_) errand->refusal = failure_;
+    if (errand->awaits() == Errand::Awaits::store && !failure_) {
+      readers_.post([&gate = gate_, reading = std::move(errand)]() mutable {
+        reading->resume();
+        if (reading->direct) {
+          gate.answer(*reading);
+        } else {
+          gate.callbacks.post([&gate, read = std::move(reading)] { gate.answer(*read); });
+        }
+      });
+    } else if (errand->direct) {
+      gate_.answer(*errand);
+      errand.reset();
+    }
+  }
+  std::erase(group.errands, nullptr);
+  if (group.errands.empty() && group.events.empty()) return;
+  gate_.callbacks.post([&gate = gate_, errands = std::move(group.errands),
+                        events = std::move(group.events), listeners = group.listeners]() mutable {
+    if (listeners) tell(*listeners, events);
+    for (auto& errand : errands) {
+      gate.answer(*errand);
+      errand.reset();
+    }
+  });
+}
+
+}  // namespace signalbox::actors

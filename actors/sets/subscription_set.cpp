@@ -1,0 +1,58 @@
+#include "actors/sets/subscription_set.hpp"
+
+#include <algorithm>
+
+namespace signalbox::actors {
+
+void SubscriptionSet::match() {
+  for (Search* search : trays.searches) waits_.find(*search);
+  trays.searches.clear();
+}
+
+void SubscriptionSet::update() {
+  for (const std::uint64_t id : trays.withdrawn) buffer_.remove(id);
+  for (WaitChange& change : trays.changes) apply(change);
+  for (auto& [offer, cause] : trays.offers) look_for_wait(offer, cause);
+  trays.withdrawn.clear();
+  trays.changes.clear();
+  trays.offers.clear();
+  if (!promised_.empty()) promised_ = {};
+}
+
+void SubscriptionSet::apply(WaitChange& change) {
+  if (change.kind == WaitChange::Kind::closed) {
+    waits_.close(change.wait);
+  } else if (change.kind == WaitChange::Kind::described) {
+    std::vector<std::uint32_t> changed;
+    const auto& holder = waits_.describe(change.wait.instance, std::move(change.terms), changed);
+    if (!buffer_.asks_about(changed)) return;
+    for (const auto& [number, entry] : holder.entries) look_in_buffer(entry, change.cause);
+  } else {
+    const bool asks = change.kind == WaitChange::Kind::opened_for_event;
+    look_in_buffer(waits_.open(change.wait, asks, change.address.term, std::move(change.terms)),
+                   change.cause);
+  }
+}
+
+void SubscriptionSet::look_in_buffer(const WaitIndex::Entry& wait, Cause cause) {
+  if (buffer_.empty() || promised_.contains(wait.wait)) return;
+  if (const auto id = buffer_.oldest_for(wait, trays.now)) {
+    buffer_.remove(*id);
+    promised_.insert(wait.wait);
+    trays.hits.push_back({*id, wait.wait, cause});
+  }
+}
+
+void SubscriptionSet::look_for_wait(Offer& offer, Cause cause) {
+  if (cause.errand != nullptr) waits_.find(offer.search);
+  const auto& found = offer.search.found;
+  const auto free = std::ranges::find_if(found, [&](WaitId id) { return !promised_.contains(id); });
+  if (free == found.end()) {
+    buffer_.add(std::move(offer));
+    return;
+  }
+  promised_.insert(*free);
+  trays.hits.push_back({offer.id, *free, cause});
+}
+
+}  // namespace signalbox::actors

@@ -1,0 +1,191 @@
+#include "actors/sets/wait_index.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace signalbox::actors {
+namespace {
+
+std::uint64_t key_of(Term address, Term term) {
+  return address.key ^ term.key;
+}
+
+void note_missing(const Terms& from, const Terms& in, std::vector<std::uint32_t>& facets) {
+  for (std::size_t at = 0; at < from.size(); ++at) {
+    // Variables keep their order, so the same place nearly always settles it.
+    const bool kept = (at < in.size() && in[at] == from[at]) || has_all({&from[at], 1}, in);
+    if (!kept) facets.push_back(from[at].facet);
+  }
+}
+
+}  // namespace
+
+WaitIndex::WaitIndex()
+    : indexed_{term(Facet::business_key, "").facet, term(Facet::correlation_key, "").facet} {}
+
+const WaitIndex::Entry& WaitIndex::open(WaitId wait, bool asks, Term address, Terms terms) {
+  Holder& holder = holder_of(wait.instance);
+  auto [at, fresh] = holder.entries.try_emplace(wait.number);
+  if (!fresh) unpost(at->second);
+  at->second = {wait, asks, address, std::move(terms), &holder};
+  post(at->second);
+  return at->second;
+}
+
+void WaitIndex::close(WaitId wait) {
+  const auto holder = holders_.find(wait.instance);
+  if (holder == holders_.end()) return;
+  auto& entries = holder->second->entries;
+  const auto entry = entries.find(wait.number);
+  if (entry == entries.end()) return;
+  unpost(entry->second);
+  entries.erase(entry);
+  if (entries.empty()) holders_.erase(holder);
+}
+
+const WaitIndex::Holder& WaitIndex::describe(InstanceId instance, Terms terms,
+                                             std::vector<std::uint32_t>& changed) {
+  Holder& holder = holder_of(instance);
+  if (!holder.entries.empty()) {
+    note_missing(holder.terms, terms, changed);
+    note_missing(terms, holder.terms, changed);
+  }
+  const bool moves = std::ranges::any_of(changed, [&](auto one) { return indexed_.contains(one); });
+  if (moves) {
+    for (const auto& [number, entry] : holder.entries) unpost(entry);
+  }
+  holder.terms = std::move(terms);
+  if (moves) {
+    for (const auto& [number, entry] : holder.entries) post(entry);
+  }
+  return holder;
+}
+
+WaitIndex::Holder& WaitIndex::holder_of(InstanceId instance) {
+  auto& holder = holders_[instance];
+  if (!holder) holder = std::make_unique<Holder>();
+  return *holder;
+}
+
+template <class Visit>
+void WaitIndex::for_each_key(const Entry& entry, Visit visit) const {
+  visit(entry.address.key);
+  if (entry.asks) visit(Shapes::key(entry.address, entry.terms));
+  for (const Terms* terms : {&entry.terms, &entry.holder->terms}) {
+    for (const Term one : *terms) {
+      if (indexed_.contains(one.facet)) visit(key_of(entry.address, one));
+    }
+  }
+}
+
+void WaitIndex::post(const Entry& entry) {
+  if (entry.asks) asked_.add(entry.address, entry.terms);
+  for_each_key(entry, [&](std::uint64_t key) { postings_.add(key, &entry); });
+}
+
+void WaitIndex::unpost(const Entry& entry) {
+  if (entry.asks) asked_.remove(entry.address, entry.terms);
+  for_each_key(entry, [&](std::uint64_t key) { postings_.remove(key, &entry); });
+}
+
+void WaitIndex::index_facet(std::uint32_t facet) {
+  if (!indexed_.insert(facet).second) return;
+  const auto post_under = [&](const Entry& entry, const Terms& terms) {
+    for (const Term one : terms) {
+      if (one.facet == facet) postings_.add(key_of(entry.address, one), &entry);
+    }
+  };
+  for (const auto& [instance, holder] : holders_) {
+    for (const auto& [number, entry] : holder->entries) {
+      post_under(entry, entry.terms);
+      post_under(entry, holder->terms);
+    }
+  }
+}
+
+void WaitIndex::find(Search& search) {
+  search.found.clear();
+  switch (search.mode) {
+    case Search::Mode::having: find_having(search); break;
+    case Search::Mode::asking: find_asking(search); break;
+    case Search::Mode::nearest: find_nearest(search); return;
+  }
+  std::ranges::sort(search.found);
+}
+
+void WaitIndex::find_having(Search& search) {
+  const Term address = search.address.term;
+  const auto consider = [&](const Entry* entry) {
+    if (entry->address == address && has_all(search.terms, entry->terms, entry->holder->terms) &&
+        (!search.instance || search.instance == entry->wait.instance)) {
+      search.found.push_back(entry->wait);
+    }
+    return search.found.size() < search.limit;
+  };
+
+  // The shortest list that must hold every match. A short one spares building a further index.
+  constexpr std::size_t short_list = 8;
+  std::uint64_t key = address.key;
+  std::size_t length = std::numeric_limits<std::size_t>::max();
+  const Holder* only = nullptr;
+  if (search.instance) {
+    const auto holder = holders_.find(search.instance);
+    if (holder == holders_.end()) return;
+    only = holder->second.get();
+    length = only->entries.size();
+  }
+  for (const Term& one : search.terms) {
+    if (length <= short_list) break;
+    index_facet(one.facet);
+    const std::size_t count = postings_.count(key_of(address, one));
+    if (count >= length) continue;
+    key = key_of(address, one);
+    length = count;
+    only = nullptr;
+  }
+
+  if (only == nullptr) {
+    postings_.for_each(key, consider);
+    return;
+  }
+  for (const auto& [number, entry] : only->entries) {
+    if (!consider(&entry)) return;
+  }
+}
+
+void WaitIndex::find_asking(Search& search) const {
+  const Term address = search.address.term;
+  for (const std::uint64_t key : asked_.keys(address, search.terms)) {
+    postings_.for_each(key, [&](const Entry* entry) {
+      if (entry->address == address && has_all(entry->terms, search.terms)) {
+        search.found.push_back(entry->wait);
+      }
+      return true;
+    });
+  }
+}
+
+void WaitIndex::find_nearest(Search& search) const {
+  constexpr std::size_t looks_per_list = 32;
+  const Term address = search.address.term;
+  std::vector<std::pair<std::size_t, WaitId>> by_misses;
+  const auto look_at = [&](std::uint64_t key) {
+    std::size_t looks = 0;
+    postings_.for_each(key, [&](const Entry* entry) {
+      const auto misses = std::ranges::count_if(search.terms, [&](const Term& one) {
+        return !has_all({&one, 1}, entry->terms, entry->holder->terms);
+      });
+      by_misses.emplace_back(misses, entry->wait);
+      return ++looks < looks_per_list;
+    });
+  };
+  for (const Term one : search.terms) look_at(key_of(address, one));
+  look_at(address.key);
+
+  std::ranges::sort(by_misses);
+  by_misses.erase(std::unique(by_misses.begin(), by_misses.end()), by_misses.end());
+  by_misses.resize(std::min(by_misses.size(), search.limit));
+  for (const auto& [misses, wait] : by_misses) search.found.push_back(wait);
+}
+
+}  // namespace signalbox::actors
