@@ -1,7 +1,3 @@
-if(NOT TARGET signalbox_actors)
-  return()
-endif()
-
 # The samples run in a copy of models/, so that a store which one opens there stays in the build.
 file(GLOB models CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" models/*)
 foreach(model IN LISTS models)

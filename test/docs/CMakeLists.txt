@@ -1,7 +1,3 @@
-if(NOT TARGET signalbox_actors)
-  return()
-endif()
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 signalbox_test(docs SOURCES ${sources} LINK signalbox::signalbox)
 target_compile_definitions(docs-test PRIVATE SIGNALBOX_SOURCE="${PROJECT_SOURCE_DIR}")
