@@ -73,10 +73,8 @@ std::optional<std::string> play_steps(const fs::path& file, const PlayOptions& o
   for (std::size_t index = 0; index < steps->size(); ++index) {
     try {
       take(stage, read_step(steps->at(index)));
-      stage.engine().wait_idle();
-      if (!options.reopen) continue;
-      stage.reopen();
-      stage.engine().wait_idle();
+      stage.settle();
+      if (options.reopen) stage.reopen();
     } catch (const std::exception& failure) {
       return fmt::format("step {}: {}{}", index + 1, failure.what(), stage.incidents());
     }

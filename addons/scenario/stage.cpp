@@ -33,6 +33,14 @@ Stage::Stage(std::filesystem::path folder, Options options)
 void Stage::reopen() {
   options_.manual_clock = engine_->now();
   engine_.emplace(options_);
+  engine_->wait_idle();
+}
+
+void Stage::settle() {
+  engine().wait_idle();
+  for (const Wait& wait : engine().create_wait_query().list())
+    opened_in_step_.try_emplace(wait.id, step_);
+  ++step_;
 }
 
 void Stage::name(const Arguments& arguments, InstanceId instance) {
@@ -76,7 +84,9 @@ Wait Stage::oldest_wait(const Arguments& arguments, std::initializer_list<WaitKi
   const InstanceFilter in = filter(arguments);
   auto waits = engine().execute(FindWaits{in, {.element = element}}).items;
   std::erase_if(waits, [&](const Wait& wait) { return std::ranges::count(kinds, wait.kind) == 0; });
-  const auto age = [](const Wait& wait) { return std::tuple{wait.opened, wait.id}; };
+  const auto age = [this](const Wait& wait) {
+    return std::tuple{opened_in_step_[wait.id], wait.opened, wait.id};
+  };
   if (!waits.empty()) return std::ranges::min(waits, {}, age);
 
   std::string wanted;

@@ -23,6 +23,8 @@ class Stage {
 
   Engine& engine() { return *engine_; }
   void reopen();
+  /// Ends a step: waits until the engine is idle, and notes which waits are new.
+  void settle();
   [[nodiscard]] Resource load(const std::string& file) const {
     return load_resource(folder_ / file);
   }
@@ -53,6 +55,9 @@ class Stage {
   std::optional<Engine> engine_;
   std::map<std::string, InstanceId> instances_;
   std::map<std::string, Definition> definitions_;
+  std::size_t step_ = 0;
+  /// The clock stands still between steps, so the time alone does not say which wait is older.
+  std::map<WaitId, std::size_t> opened_in_step_;
 };
 
 /// Does what a step's action says. Throws the engine's `Error`, or `Failure`.

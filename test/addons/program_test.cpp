@@ -154,7 +154,6 @@ BOOST_AUTO_TEST_CASE(the_oldest_wait_is_taken_and_not_that_of_the_oldest_instanc
   const std::string steps = R"(
     {"start": {"process": "order", "variables": {"orderId": 18}, "as": "b"}},
     {"complete": {"element": "charge", "instance": "b"}},
-    {"advance": "PT1S"},
     {"reopen": {}},
     {"complete": {"element": "charge"}},
     {"trigger": {"element": "packed"}},
