@@ -8,6 +8,7 @@
 #include <chrono>
 #include <future>
 #include <random>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -48,9 +49,11 @@ void reopen(const std::filesystem::path& store) {
   confirm(engine.create_instance_query().count() == 7,
           "The engine was closed and opened again. Seven orders are still there:");
   for (const signalbox::Instance& order : engine.create_instance_query().list()) {
-    std::cout << "  " << order.business_key << " waits for";
+    std::cout << "  " << order.business_key;
+    const char* joint = " waits for the ";
     for (const signalbox::Wait& wait : engine.create_wait_query().instance_id(order.id).list()) {
-      std::cout << "  " << to_string(wait.kind) << " '" << wait.name << "'";
+      std::cout << std::exchange(joint, " or the ") << to_string(wait.kind) << " '" << wait.name
+                << "'";
     }
     std::cout << '\n';
   }
