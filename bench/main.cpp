@@ -128,6 +128,9 @@ void declare_options(CLI::App& app, Call& call) {
     settings.clients = threads;
     settings.blocking = true;
   };
+  const auto keep = [&settings, levels](const std::string& level) {
+    settings.history = levels.at(level);
+  };
   const auto run_for = [&settings](double seconds) { settings.time = Seconds{seconds}; };
   const CLI::Range count{1, 100'000'000, "COUNT"};
 
@@ -141,8 +144,8 @@ void declare_options(CLI::App& app, Call& call) {
       ->excludes(in_flight);
   app.add_option("--standing", settings.standing, "Standing population (10000)")->check(count);
   app.add_flag("--random", settings.random_target, "Wake any standing instance, not the oldest");
-  app.add_option("--history", settings.history, "What the engine keeps (none)")
-      ->transform(CLI::CheckedTransformer(levels).description("none|instances|activities"));
+  app.add_option_function<std::string>("--history", keep, "What the engine keeps (none)")
+      ->check(CLI::IsMember(levels));
   app.add_option("--actor-threads", settings.actor_threads, "By default the engine chooses");
   app.add_option_function<double>("--seconds", run_for, "Of each run (3)")
       ->check(CLI::Range(0.001, 3600.0));
