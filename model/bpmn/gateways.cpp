@@ -94,8 +94,9 @@ bool holds_up(const Run& run, const Scope& join, ElementIndex from,
   bool comes = false;
   for (std::size_t next = 0; next < reached.size(); ++next) {
     const Node& node = run.node(reached[next]);
-    std::ranges::for_each(node.boundaries, reach);
-    for (const FlowIndex out : node.outgoing) {
+    const bool several = node.into_joins.size() > 1;
+    if (several) std::ranges::for_each(node.boundaries, reach);
+    for (const FlowIndex out : several ? node.outgoing : node.into_joins) {
       const Flow& flow = run.process.flows[out];
       if (flow.target != join.element) {
         reach(flow.target);

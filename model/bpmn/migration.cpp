@@ -23,6 +23,12 @@ class Route {
       moved.push_back(found != to.element_by_id.end() ? std::optional{found->second}
                                                       : std::nullopt);
     }
+    // A sub-process with no id goes where the first element inside it does.
+    for (std::size_t inner = moved.size() - 1; inner > 0; --inner) {
+      const ElementIndex outer = from.nodes[inner].parent;
+      if (moved[inner] && from.elements[outer].id.empty())
+        moved[outer] = to.nodes[*moved[inner]].parent;
+    }
     moved.front() = 0;
   }
 

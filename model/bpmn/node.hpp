@@ -218,6 +218,9 @@ struct Node {
   /// A token passes it at once and needs no scope.
   bool instant = false;
   bool has_inclusive_join = false;
+  /// The flows by which a token from here can first come to an inclusive join: none, one, or two
+  /// of several. It lets a search for the tokens that a join expects skip what lies between.
+  std::vector<FlowIndex> into_joins{};
   bool watches = false;         ///< It, or something inside it, has an `OnChange`.
   bool watches_inside = false;  ///< An iteration of it would.
 

@@ -62,9 +62,9 @@ class Process final : public Definition {
   void raise(Step& step, const OpenWait& wait, Raise& raise) const override;
   void retry(Step& step, const OpenWait& incident) const override;
   void variables_changed(Step& step) const override;
-  void assigned(Step& step, const OpenWait& task) const;
-  bool job_failed(Step& step, const OpenWait& job, const Fail& fail) const;
-  void cancelling(Step& step) const;
+  void assigned(Step& step, const OpenWait& task) const override;
+  bool job_failed(Step& step, const OpenWait& job, const Fail& fail) const override;
+  void cancelling(Step& step) const override;
 
   [[nodiscard]] std::vector<std::string> migration_obstacles(const State& state,
                                                              const Definition& source,

@@ -221,6 +221,28 @@ void summarise(Process& process, Node& node) {
                              (process.rules.maps_outputs_when_interrupted && !node.outputs.empty());
 }
 
+/// Walks back from each flow into an inclusive join. A node is passed at most twice in all.
+void trace_joins(Process& process) {
+  std::vector<std::optional<ElementIndex>> hosts(process.nodes.size());
+  for (ElementIndex host = 0; host < hosts.size(); ++host) {
+    for (const ElementIndex boundary : process.nodes[host].boundaries) hosts[boundary] = host;
+  }
+  for (FlowIndex flow = 0; flow < process.flows.size(); ++flow) {
+    if (process.nodes[process.flows[flow].target].join != Node::Join::inclusive) continue;
+    std::vector<ElementIndex> pending{process.flows[flow].source};
+    while (!pending.empty()) {
+      const ElementIndex element = pending.back();
+      pending.pop_back();
+      Node& node = process.nodes[element];
+      if (node.into_joins.size() == 2 || std::ranges::count(node.into_joins, flow) != 0) continue;
+      node.into_joins.push_back(flow);
+      if (hosts[element]) pending.push_back(*hosts[element]);
+      if (node.join == Node::Join::inclusive) continue;
+      for (const FlowIndex in : node.incoming) pending.push_back(process.flows[in].source);
+    }
+  }
+}
+
 }  // namespace
 
 void connect(std::span<const Site> sites) {
@@ -238,6 +260,7 @@ void connect(std::span<const Site> sites) {
   for (auto node = process.nodes.rbegin(); node != process.nodes.rend(); ++node) {
     summarise(process, *node);
   }
+  trace_joins(process);
 }
 
 }  // namespace signalbox::model::bpmn

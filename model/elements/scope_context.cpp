@@ -71,18 +71,7 @@ std::optional<Value> ScopeContext::call(std::string_view object, std::string_vie
     auto answer = call_on_task(step, scope, property_name(member), arguments);
     return answer ? answer : call_on_scope(scope, member, arguments);
   }
-  const Functions& functions = step.environment.functions;
-  if (functions.empty()) return std::nullopt;
-  auto found =
-      functions.find(object.empty() ? std::string{member} : fmt::format("{}.{}", object, member));
-  if (found == functions.end()) found = functions.find(fmt::format("{}:{}", object, member));
-  if (found == functions.end()) return std::nullopt;
-  try {
-    return found->second(arguments);
-  } catch (const std::exception& failure) {
-    throw refusal(ErrorCode::invalid_state, "the function '{}' failed: {}", found->first,
-                  failure.what());
-  }
+  return call_host(step.environment.functions, object, member, arguments);
 }
 
 std::optional<Value> ScopeContext::call_on_scope(const Scope& on, std::string_view member,
