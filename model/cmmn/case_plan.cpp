@@ -120,7 +120,7 @@ void CasePlan::occur(Step& step, const OpenWait& wait, Occur& occur) const {
     step.set_variables(scope, std::move(occur.variables));
     run.hook_done();
   } else if (wait.kind == WaitKind::enabled) {
-    step.set_variables(scope, std::move(occur.variables));
+    CaseContext{run, scope}.set_variables(std::move(occur.variables));
     run.plan(scope, Move::manual_start);
   } else if (wait.kind == WaitKind::timer && step.repeat_timer(wait)) {
     run.tick(scope);
@@ -170,6 +170,21 @@ void CasePlan::variables_changed(Step& step) const {
   run.finish();
 }
 
+void CasePlan::assigned(Step& step, const OpenWait& task) const {
+  if (!has_hooks) return;
+  Run run{*this, step};
+  run.plan(*task.scope, Move::assign);
+  run.finish();
+}
+
+void CasePlan::cancelling(Step& step) const {
+  if (!step.environment.records_passages) return;
+  for (const Scope* scope : State::subtree(step.state.root())) {
+    const bool entered = scope->parent != nullptr && phase_of(*scope) == Phase::active;
+    if (entered) step.record(Passage::Kind::cancelled, scope->element, scope->number);
+  }
+}
+
 void CasePlan::act_on_item(Step& step, ActOnItem& act) const {
   const Scope* scope = act.scope ? step.state.find(act.scope) : &step.state.root();
   if (scope == nullptr) {
@@ -181,7 +196,7 @@ void CasePlan::act_on_item(Step& step, ActOnItem& act) const {
     throw impossible(elements[scope->element], item, *scope, act.action);
   }
   Run run{*this, step};
-  step.set_variables(*scope, std::move(act.variables));
+  CaseContext{run, *scope}.set_variables(std::move(act.variables));
   run.plan(*scope, move_for(act.action, *scope));
   run.finish();
 }

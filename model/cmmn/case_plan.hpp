@@ -60,6 +60,8 @@ class CasePlan final : public Definition {
                                                              const Definition& source,
                                                              const Migrate& migrate) const override;
   void migrate(Step& step, const Definition& source, const Migrate& migrate) const override;
+  void assigned(Step& step, const OpenWait& task) const override;
+  void cancelling(Step& step) const override;
   void act_on_item(Step& step, ActOnItem& act) const override;
   [[nodiscard]] std::vector<PlanItem> plan_items(const State& state) const override;
 };

@@ -62,7 +62,8 @@ void Run::retire(const Scope& scope, Transition transition) {
 
 void Run::run_hooks(const Scope& scope, Transition transition) {
   for (const Hook& hook : item(scope).hooks) {
-    if (!hook.on.empty() && std::ranges::count(hook.on, transition) == 0) continue;
+    const bool any = hook.on.empty() && transition != Transition::assign;
+    if (!any && std::ranges::count(hook.on, transition) == 0) continue;
     if (hook.from && (transition == Transition::create || hook.from != state_of(scope))) continue;
     CaseContext context{*this, scope};
     if (hook.action.expression && !hook.action.needs_job(context)) {

@@ -41,9 +41,11 @@ Transitions task_events(const xml::Element& hook, const Reporter& reporter) {
   return read_choice<Transitions>(
       hook, hook.attribute("event").value_or("all"),
       {{"create", {start, manual_start}},
+       {"assignment", {assign}},
+       {"update", {assign}},
        {"complete", {complete}},
        {"delete", flowable ? Transitions{complete, exit, terminate} : Transitions{exit, terminate}},
-       {"all", {start, manual_start, complete, exit, terminate}}},
+       {"all", {start, manual_start, assign, complete, exit, terminate}}},
       reporter);
 }
 

@@ -31,7 +31,8 @@ enum class Transition : std::uint8_t {
   terminate,
   fault,
   reactivate,
-  never,  ///< One that no item makes here, such as `suspend`.
+  assign,  ///< Of a human task; only hooks know it.
+  never,   ///< One that no item makes here, such as `suspend`.
 };
 
 /// A place in `CasePlan::cues`.
@@ -61,6 +62,8 @@ struct Criterion {
   Memory memory = Memory::on_parts;
   Reach reach = Reach::all;
   Ending ending = Ending::exit;
+
+  [[nodiscard]] bool is_a_condition_alone() const { return on_parts.empty(); }
 };
 
 struct Repetition {
@@ -123,7 +126,7 @@ using Work = std::variant<Stage, Milestone, ManualTask, Page, JobSpec, Expressio
 
 /// A lifecycle, execution or task listener: code that runs just before a transition.
 struct Hook {
-  std::vector<Transition> on{};  ///< Empty for all.
+  std::vector<Transition> on{};  ///< Empty for each standard event.
   std::optional<PlanItemState> from{};
   ExpressionSpec action{};  ///< With no expression, just its job.
 };
@@ -174,6 +177,7 @@ struct Item {
   bool remembered = false;   ///< Its stage notes that it has completed.
 
   [[nodiscard]] const Stage* stage() const { return std::get_if<Stage>(&work); }
+  [[nodiscard]] bool aggregates() const { return repetition && !repetition->aggregations.empty(); }
   [[nodiscard]] bool repeats_over_collection() const {
     return repetition && repetition->collection;
   }

@@ -119,8 +119,12 @@ class ItemReader {
   Work read_call_task(DefinitionKind kind, const std::string& word) {
     Expression key = referenced_key(word);
     if (!key) {
-      reporter_.problem(element_,
-                        fmt::format("expected a {0}Ref or a {0}RefExpression, found none", word));
+      reporter_.warning(
+          element_,
+          fmt::format(
+              "expected a {0}Ref or a {0}RefExpression, found none, so starting it is an incident",
+              word));
+      key = Expression::constant("");
     }
     CallSpec call = read_call(element_, kind, std::move(key), reporter_);
     item_.out = std::move(call.out);

@@ -6,7 +6,7 @@ namespace signalbox::model::cmmn {
 namespace {
 
 bool is_tested_by_condition_alone(const Item& item) {
-  const auto alone = [](const Criterion& criterion) { return criterion.on_parts.empty(); };
+  const auto alone = &Criterion::is_a_condition_alone;
   return std::ranges::any_of(item.entry, alone) || std::ranges::any_of(item.exit, alone);
 }
 
@@ -25,6 +25,8 @@ void Run::make(const Scope& scope, Move move) {
     enter(scope);
   } else if (move == Move::deliver) {
     deliver(scope);
+  } else if (move == Move::assign) {
+    run_hooks(scope, Transition::assign);
   } else if (move == Move::adopt) {
     adopt(scope);
   } else if (move == Move::assess) {
@@ -131,7 +133,7 @@ void Run::add_to_stage(const Scope& stage, ElementIndex index) {
   const Item& added = plan_.items[index];
   const Scope& scope =
       create(stage, index, added.available ? Phase::unavailable : Phase::available);
-  if (added.repetition) attempt(scope, Move::prepare, [&] { aggregate(stage, added, true); });
+  if (added.aggregates()) attempt(scope, Move::prepare, [&] { aggregate(stage, added, true); });
   perform({&scope, Move::prepare});
 }
 

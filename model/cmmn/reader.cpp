@@ -27,7 +27,7 @@ Rules rules_of(const xml::Document& document) {
   // Flowable does not read CMMN 1.0.
   const bool camunda =
       declares(xml::Namespace::camunda) || document.root.space == xml::Namespace::cmmn10;
-  return camunda ? camunda_rules : Rules{};
+  return camunda ? camunda_rules : plain_rules;
 }
 
 /// Indexes the model's elements, and reports those that no case can have.

@@ -7,10 +7,6 @@
 namespace signalbox::model::cmmn {
 namespace {
 
-bool has_on_parts(const std::vector<Criterion>& criteria) {
-  return std::ranges::any_of(criteria, [](const Criterion& one) { return !one.on_parts.empty(); });
-}
-
 /// The note of a finished repetition: its number, and then an object for each aggregation.
 struct Gathered {
   std::string_view note;
@@ -51,7 +47,7 @@ void Run::spread_collection(const Scope& scope) {
   const Repetition& rule = *spread.repetition;
   CaseContext context{*this, scope};
   Value collection = rule.collection.value().read(context);
-  const bool stays = has_on_parts(spread.entry);
+  const bool stays = !std::ranges::all_of(spread.entry, &Criterion::is_a_condition_alone);
   if (collection.is_null() && !stays) return;
   if (!collection.is_null() && !collection.is_array()) {
     throw refusal(ErrorCode::invalid_argument, "expected a list to repeat over, found {}",
@@ -70,7 +66,9 @@ void Run::spread_collection(const Scope& scope) {
     }
   }
   for (const Criterion& criterion : spread.entry) forget(scope, criterion);
-  if (!stays) plan(scope, Move::terminate);
+  if (!stays) return plan(scope, Move::terminate);
+  // A condition that still holds is satisfied anew.
+  if (std::ranges::none_of(spread.entry, &Criterion::is_a_condition_alone)) touch(scope);
 }
 
 bool Run::may_repeat(const Scope& scope) {
@@ -110,7 +108,7 @@ std::int64_t Run::number_of(const Scope& scope) const {
 
 void Run::gather(const Scope& scope) {
   const Item& repeated = item(scope);
-  if (repeated.repetition->aggregations.empty()) return;
+  if (!repeated.aggregates()) return;
   CaseContext context{*this, scope};
   boost::json::array values;
   values.emplace_back(number_of(scope));
@@ -141,7 +139,7 @@ void Run::aggregate(const Scope& stage, const Item& repeated, bool overview_only
 void Run::conclude_aggregations(const Scope& scope, bool completed) {
   const Item& repeated = item(scope);
   const Scope& stage = *scope.parent;
-  if (repeated.repetition->aggregations.empty() || roster_.count(scope.element, stage) != 0) return;
+  if (!repeated.aggregates() || roster_.count(scope.element, stage) != 0) return;
   attempt(stage, Move::assess, [&] {
     if (completed) return aggregate(stage, repeated, false);
     CaseContext context{*this, stage};

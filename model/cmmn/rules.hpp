@@ -47,6 +47,11 @@ struct Rules {
   bool items_start_in_turn = false;
 };
 
+/// For a file that names no engine. Flowable runs such files too, and these two of its rules are
+/// relied on in them.
+inline constexpr Rules plain_rules{.repetition_rules_gate_entry = true,
+                                   .unused_listeners_end = true};
+
 inline constexpr Rules flowable_rules{.default_controls_apply = false,
                                       .required_rules_stay_live = true,
                                       .repetition_rules_gate_entry = true,

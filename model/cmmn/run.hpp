@@ -40,8 +40,9 @@ enum class Move : std::uint8_t {
   exit_and_repeat,
   exit_by_completing,
   exit_by_force,
-  adopt,  ///< Applies the rules of the version that it has moved to.
-  hook,   ///< Marks the job of a hook, and is never planned.
+  adopt,   ///< Applies the rules of the version that it has moved to.
+  hook,    ///< Marks the job of a hook, and is never planned.
+  assign,  ///< Runs the hooks for a task's new assignee.
 };
 
 inline bool is_of_hook(const OpenWait& wait) {
@@ -247,6 +248,9 @@ class CaseContext final : public ScopeContext {
 
   std::optional<Value> call(std::string_view object, std::string_view member,
                             std::span<const Value> arguments) override;
+  /// A repetition that is aggregated keeps to itself whatever is set inside it.
+  void set_variable(const Scope& from, std::string_view name, Value value) override;
+  void set_variables(Variables variables);
 
  private:
   std::optional<Value> call_function(std::string_view name);

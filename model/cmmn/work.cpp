@@ -9,7 +9,7 @@ namespace {
 
 void set_named(const Expression& name, CaseContext& context, Value value) {
   const std::string variable = optional_text(name, context);
-  if (!variable.empty()) context.step.set_variable(context.scope, variable, std::move(value));
+  if (!variable.empty()) context.set_variable(context.scope, variable, std::move(value));
 }
 
 void set_business_status(const Item& item, CaseContext& context) {
@@ -38,41 +38,44 @@ void Run::work(const Scope& scope) {
   if (active.listens && phase_of(scope) != Phase::available) return;
   if (active.name) state_.set_note(scope, notes::name, Value(label_text(active.name, context)));
   if (active.business_status) set_business_status(active, context);
-  std::visit(
-      Overloaded{
-          [&](const Stage&) { populate(scope); },
-          [&](const Milestone& milestone) {
-            set_named(milestone.variable, context, true);
-            plan(scope, Move::occur);
-          },
-          [&](const ManualTask& manual) { blocks() ? manual.task.open(context) : done(scope); },
-          [&](const JobSpec& job) { job.open(context); },
-          [&](const ExpressionSpec& expression) {
-            if (expression.run(context)) done(scope);
-            notice_transients();
-          },
-          [&](const CallSpec& call) {
-            CallOrder order = call.order(context);
-            const bool waits = order.waits = blocks();
-            call.start(context, std::move(order));
-            if (!waits) done(scope);
-          },
-          [&](const SendEventSpec& event) {
-            event.send(context);
-            done(scope);
-          },
-          [&](const UserListener&) { wait_for(WaitKind::listener, name_of(plan_, scope)); },
-          [&](const SignalListener& signal) {
-            wait_for(WaitKind::signal, signal.name.text(context));
-          },
-          [&](const TimerSpec& timer) {
-            step_.open_wait(scope, timer.wait(context, scope.element));
-          },
-          [&](const EventSubscriptionSpec& event) { event.subscribe(context); },
-          [](const VariableListener&) {},
-          [](const Page&) {},
-      },
-      active.work);
+  std::visit(Overloaded{
+                 [&](const Stage&) { populate(scope); },
+                 [&](const Milestone& milestone) {
+                   set_named(milestone.variable, context, true);
+                   plan(scope, Move::occur);
+                 },
+                 [&](const ManualTask& manual) {
+                   if (!blocks()) return done(scope);
+                   manual.task.open(context);
+                   if (!active.hooks.empty() && manual.task.assignee) plan(scope, Move::assign);
+                 },
+                 [&](const JobSpec& job) { job.open(context); },
+                 [&](const ExpressionSpec& expression) {
+                   if (expression.run(context)) done(scope);
+                   notice_transients();
+                 },
+                 [&](const CallSpec& call) {
+                   CallOrder order = call.order(context);
+                   const bool waits = order.waits = blocks();
+                   call.start(context, std::move(order));
+                   if (!waits) done(scope);
+                 },
+                 [&](const SendEventSpec& event) {
+                   event.send(context);
+                   done(scope);
+                 },
+                 [&](const UserListener&) { wait_for(WaitKind::listener, name_of(plan_, scope)); },
+                 [&](const SignalListener& signal) {
+                   wait_for(WaitKind::signal, signal.name.text(context));
+                 },
+                 [&](const TimerSpec& timer) {
+                   step_.open_wait(scope, timer.wait(context, scope.element));
+                 },
+                 [&](const EventSubscriptionSpec& event) { event.subscribe(context); },
+                 [](const VariableListener&) {},
+                 [](const Page&) {},
+             },
+             active.work);
 }
 
 void Run::done(const Scope& scope) {
@@ -94,7 +97,7 @@ void Run::receive(const Scope& scope, Variables result, Move next) {
     state_.set_note(scope, notes::result, std::move(kept));
     return fail(scope, Move::deliver, error.message());
   }
-  if (!waiting.maps_result) step_.set_variables(scope, std::move(result));
+  if (!waiting.maps_result) context.set_variables(std::move(result));
   notice_transients();
   const bool in_turn = rules_.variables_act_before_completion && !step_.variable_changes.empty();
   const bool later = in_turn || (next == Move::complete && waiting.leaves_later);
@@ -116,6 +119,18 @@ void Run::tick(const Scope& listener) {
   note_completion(listener);
   stir(*listener.parent);
   if (listener.waits.empty() && repeating.entry.empty()) plan(listener, Move::work);
+}
+
+void CaseContext::set_variable(const Scope& from, std::string_view name, Value value) {
+  const Scope* at = &from;
+  while (at->parent != nullptr && !at->variables.contains(name) && !run_.item(*at).aggregates()) {
+    at = at->parent;
+  }
+  step.set_local(*at, name, std::move(value));
+}
+
+void CaseContext::set_variables(Variables variables) {
+  for (auto& variable : variables) set_variable(scope, variable.key(), std::move(variable.value()));
 }
 
 std::optional<Value> CaseContext::call(std::string_view object, std::string_view member,

@@ -61,7 +61,7 @@ void CallSpec::start(ScopeContext& context, CallOrder order, std::uint32_t purpo
   context.step.call(context.scope, context.element, std::move(order), purpose);
   if (variable.empty()) return;
   const InstanceId callee = std::get<CallDetails>(context.scope.waits.back().details).callee;
-  context.step.set_variable(context.scope, variable, Value(to_string(callee)));
+  context.set_variable(context.scope, variable, Value(to_string(callee)));
 }
 
 CallSpec read_call(const xml::Element& element, DefinitionKind kind, Expression key,

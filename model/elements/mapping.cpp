@@ -36,7 +36,7 @@ void Mapping::assign(ScopeContext& context, std::string_view name, Value given) 
   } else if (local) {
     context.step.set_local(context.scope, name, std::move(given));
   } else {
-    context.step.set_variable(context.scope, name, std::move(given));
+    context.set_variable(context.scope, name, std::move(given));
   }
 }
 

@@ -40,10 +40,12 @@ std::optional<Value> access_variable(Step& step, const Scope& on, std::string_vi
   return Value{};
 }
 
-std::optional<Value> assign_variable(Step& step, const Scope& on, std::string_view member,
-                                     const std::string& name, const Value& value) {
+std::optional<Value> assign_variable(ScopeContext& context, const Scope& on,
+                                     std::string_view member, const std::string& name,
+                                     const Value& value) {
+  Step& step = context.step;
   if (member == "setVariable") {
-    step.set_variable(on, name, value);
+    context.set_variable(on, name, value);
   } else if (member == "setVariableLocal") {
     step.set_local(on, name, value);
   } else if (member == "setTransientVariable" || member == "setTransientVariableLocal") {
@@ -80,7 +82,7 @@ std::optional<Value> ScopeContext::call_on_scope(const Scope& on, std::string_vi
   const std::string name = to_text(arguments[0]);
   // A further argument is the peers' hint on how to fetch or deserialise.
   if (member.starts_with("set") && arguments.size() > 1) {
-    return assign_variable(step, on, member, name, arguments[1]);
+    return assign_variable(*this, on, member, name, arguments[1]);
   }
   return access_variable(step, on, member, name);
 }

@@ -4,6 +4,7 @@
 #include "model/instance/step.hpp"
 
 #include <cstdint>
+#include <utility>
 
 namespace signalbox::model {
 
@@ -25,6 +26,11 @@ class ScopeContext : public Context {
                             std::span<const Value> arguments) override;
   [[nodiscard]] TimePoint now() const override { return step.now(); }
   [[nodiscard]] const Zone& zone() const override { return step.environment.zone; }
+
+  /// Sets a variable as the model does from `from`: by default, where it is or else at the root.
+  virtual void set_variable(const Scope& from, std::string_view name, Value value) {
+    step.set_variable(from, name, std::move(value));
+  }
 
  protected:
   /// The members of `execution` on any scope, such as `setVariable`, `getVariableLocal`, `id` and

@@ -170,7 +170,7 @@ void UserTaskSpec::open(ScopeContext& context, std::uint32_t purpose) const {
                                                         .purpose = purpose});
   if (variable.empty()) return;
   const WaitId id{step.state.header.id, task->number};
-  step.set_variable(context.scope, variable, Value(to_string(id)));
+  context.set_variable(context.scope, variable, Value(to_string(id)));
 }
 
 UserTaskSpec read_user_task(const xml::Element& element, const Reporter& reporter) {

@@ -1,3 +1,1 @@
-if(TARGET signalbox_actors)
-  signalbox_test(cmmn SOURCES reader_test.cpp plan_item_test.cpp LINK signalbox_actors)
-endif()
+signalbox_test(cmmn SOURCES reader_test.cpp plan_item_test.cpp LINK signalbox_actors)

@@ -118,6 +118,17 @@ BOOST_FIXTURE_TEST_CASE(a_timer_can_be_made_to_occur_early, Claim) {
   BOOST_TEST(engine.create_wait_query().count() == 1U);
 }
 
+BOOST_FIXTURE_TEST_CASE(an_assignment_listener_hears_of_a_claim, Claim) {
+  start(plan_item("assess") +
+            "<humanTask id='assess'><extensionElements>"
+            "<flowable:taskListener event='assignment' "
+            "class='Notify'/></extensionElements></humanTask>",
+        flowable);
+  BOOST_TEST(engine.create_wait_query().name("Notify").count() == 0U);
+  engine.claim(engine.create_task_query().list().at(0).id, "clerk-1");
+  BOOST_TEST(engine.create_wait_query().name("Notify").count() == 1U);
+}
+
 BOOST_FIXTURE_TEST_CASE(each_repetition_has_its_own_name, Claim) {
   start(plan_item("visit",
                   "<itemControl><repetitionRule flowable:collectionVariable='sites' "

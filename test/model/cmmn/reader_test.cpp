@@ -52,13 +52,12 @@ BOOST_AUTO_TEST_CASE(a_fault_is_reported_with_its_place_and_what_was_expected) {
       {controlled("<extensionElements><flowable:parentCompletionRule type='skip'/>"
                   "</extensionElements>"),
        "expected one of default, ignore,"},
-      {plan_item("a") + "<processTask id='a'/>", "expected a processRef"},
       {plan_item("a") + "<timerEventListener id='a'/>", "expected a date, duration or cycle"},
       {plan_item("a") + "<eventListener id='a' flowable:eventType='signal'/>", "signalRef"},
       {plan_item("a") + "<eventListener id='a' flowable:eventType='reactivate'/>", "reactivates"},
       {"<planningTable><discretionaryItem id='a'/></planningTable>", "manual activation rule"},
-      {"<extensionElements><flowable:taskListener event='assignment'/></extensionElements>",
-       "expected one of create, complete, delete"},
+      {"<extensionElements><flowable:taskListener event='timeout'/></extensionElements>",
+       "expected one of create, assignment,"},
       {nested_stages(300, 1), "nested at most 200 deep"},
   };
   for (const auto& [contents, expected] : faults) {
@@ -73,6 +72,12 @@ BOOST_AUTO_TEST_CASE(a_fault_is_reported_with_its_place_and_what_was_expected) {
 BOOST_AUTO_TEST_CASE(stages_that_multiply_past_the_limit_are_refused) {
   const std::string problem = only(check(nested_stages(40, 2)).problems);
   BOOST_TEST(problem.find("expected at most 100000 plan items") != std::string::npos, problem);
+}
+
+BOOST_AUTO_TEST_CASE(a_process_task_that_names_no_process_is_a_warning) {
+  const signalbox::CheckReport report = check(plan_item("a") + "<processTask id='a'/>");
+  BOOST_TEST(report.problems.empty());
+  BOOST_TEST(only(report.warnings).find("expected a processRef") != std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(an_on_part_that_camunda_never_satisfies_is_a_warning) {
