@@ -29,7 +29,7 @@ void story() {
 
   const signalbox::Variables report{{"claim", "C-17"}, {"rooms", {"kitchen", "hall", "cellar"}}};
   const signalbox::InstanceId claim =
-      engine.receive_event("claimReported", report).started.at(0).id;
+      engine.receive_event("claimReported", report).started.at(0).instance;
   confirm(engine.create_task_query().count() == 3, "The report opens a task for each room.");
   confirm(engine.receive_event("claimReported", report).started.empty(),
           "A second report of the same claim starts nothing.");

@@ -47,9 +47,11 @@ struct Rules {
   bool items_start_in_turn = false;
 };
 
-/// For a file that names no engine. Flowable runs such files too, and these two of its rules are
-/// relied on in them.
+/// For a file that names no engine. Many such files were written for Flowable, and rely on these.
 inline constexpr Rules plain_rules{.repetition_rules_gate_entry = true,
+                                   .repetitions_wait_aside = true,
+                                   .repetitions_are_counted = true,
+                                   .only_true_meets_a_condition = true,
                                    .unused_listeners_end = true};
 
 inline constexpr Rules flowable_rules{.default_controls_apply = false,
