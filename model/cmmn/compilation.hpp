@@ -23,7 +23,6 @@ using ElementsById = boost::unordered_flat_map<std::string_view, const xml::Elem
 /// What the parts of the reader share while they compile one case.
 struct Compilation {
   CasePlan& plan;
-  const xml::Element& root;
   const ElementsById& file;
   Reporter reporter;
   std::vector<Origin> origins{};  ///< One for each item.

@@ -108,9 +108,9 @@ class ItemReader {
   /// `processRefExpression`; and likewise for cases and decisions.
   [[nodiscard]] Expression referenced_key(const std::string& kind) const {
     const OptionalText reference = element_.attribute(kind + "Ref");
-    for (const xml::Element* declared : compilation_.root.children_named(kind)) {
-      const OptionalText external = declared->attribute("externalRef");
-      if (external && reference && declared->attribute("id") == reference) return juel(external);
+    const xml::Element* declared = reference ? compilation_.find(*reference) : nullptr;
+    if (declared != nullptr && declared->name == kind) {
+      if (Expression external = juel(declared->attribute("externalRef"))) return external;
     }
     Expression computed = juel(expression_text(element_.child(kind + "RefExpression")));
     return computed ? computed : juel(reference);

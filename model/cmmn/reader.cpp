@@ -192,7 +192,7 @@ void read(const xml::Document& document, const std::string& file, Reading& readi
     auto plan = std::make_shared<CasePlan>();
     plan->file = file;
     plan->rules = rules_of(document);
-    read_case(*plan, *element, {*plan, document.root, elements, reporter});
+    read_case(*plan, *element, {*plan, elements, reporter});
     reading.report.definitions.push_back({plan->key, DefinitionKind::case_model, file});
     if (reading.report.problems.size() == problems) reading.definitions.push_back(std::move(plan));
   }

@@ -23,8 +23,8 @@ inline std::string task(const std::string& id, const std::string& item_contents 
 }
 
 inline std::string on(const std::string& source, const std::string& event = "complete") {
-  return "<planItemOnPart id='on-" + source + "' sourceRef='" + source + "Item'><standardEvent>" +
-         event + "</standardEvent></planItemOnPart>";
+  return "<planItemOnPart sourceRef='" + source + "Item'><standardEvent>" + event +
+         "</standardEvent></planItemOnPart>";
 }
 
 /// A human task with an entry criterion made of `parts`.
