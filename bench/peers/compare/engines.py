@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -53,7 +53,7 @@ def lines_of(command: list[str], environment: dict[str, str]) -> Iterator[str]:
         raise RuntimeError(f"expected {command[0]} to succeed, found exit status {status}")
 
 
-def run_signalbox(options: Namespace, mode: str) -> Iterator[Result]:
+def run_signalbox(options: Namespace, mode: str) -> Generator[Result, None, None]:
     everywhere = mode in ("async", "blocking")
     workloads = [name for name in options.workloads if everywhere or name == "order"]
     if not workloads:
@@ -78,7 +78,7 @@ def java_command(options: Namespace, engine: str, url: str) -> list[str]:
     return ["java", *JVM, *settings, "-cp", classpath, "signalbox.peers.Main"]
 
 
-def run_peer(options: Namespace, engine: str, database: str) -> Iterator[Result]:
+def run_peer(options: Namespace, engine: str, database: str) -> Generator[Result, None, None]:
     server = postgres.serve(options.folder) if database == "postgres" else nullcontext((H2, ""))
     with server as (url, password):
         for line in lines_of(java_command(options, engine, url), {"DATABASE_PASSWORD": password}):

@@ -25,7 +25,8 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 
 import chart
@@ -76,7 +77,7 @@ def read_options() -> Namespace:
     return parser.parse_args()
 
 
-def runs(options: Namespace) -> Iterator[tuple[str, Iterator[Result]]]:
+def runs(options: Namespace) -> Iterator[tuple[str, Generator[Result, None, None]]]:
     if "signalbox" in options.engines:
         for mode in engines.SIGNALBOX_MODES:
             yield f"signalbox, {tables.MODES[mode]}", engines.run_signalbox(options, mode)
@@ -110,10 +111,11 @@ def compare(options: Namespace) -> None:
     for name, run in runs(options):
         print(f"[{time.monotonic() - began:4.0f} s] {name}", file=sys.stderr)
         try:
-            for result in run:
-                results.append(result)
-                # An interrupted comparison keeps what it has.
-                write(results, options, complete=False)
+            with closing(run):
+                for result in run:
+                    results.append(result)
+                    # An interrupted comparison keeps what it has.
+                    write(results, options, complete=False)
         except (OSError, RuntimeError, subprocess.CalledProcessError) as error:
             print(f"compare: {error}", file=sys.stderr)
             failed.append(name)
