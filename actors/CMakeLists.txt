@@ -10,7 +10,7 @@ signalbox_layer(actors
   instances/announcer.cpp instances/history.cpp instances/instance_actor.cpp
   instances/instance_pool.cpp instances/views.cpp
   routing/context.cpp routing/errand.cpp routing/outbox.cpp routing/router.cpp
-  runtime/clock.cpp runtime/gate.cpp runtime/stage.cpp runtime/workers.cpp runtime/writer.cpp
+  runtime/clock.cpp runtime/gate.cpp runtime/routine.cpp runtime/stage.cpp runtime/workers.cpp runtime/writer.cpp
   sets/buffer_index.cpp sets/subscription_set.cpp sets/terms.cpp sets/wait_index.cpp)
 target_link_libraries(signalbox_actors
   PUBLIC signalbox_persistence signalbox_dependency::caf Threads::Threads

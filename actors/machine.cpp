@@ -52,9 +52,9 @@ Machine::Machine(Options options, std::shared_ptr<Gate> gate)
     : options_{checked(std::move(options))},
       gate_{std::move(gate)},
       stage_{options_},
-      writer_thread_{Role::engine, threads(options_, 1)},
-      readers_{Role::engine, threads(options_, reader_threads)},
-      handlers_{Role::handler, threads(options_, options_.handler_threads)},
+      writer_thread_{"sbx.writer", Role::engine, threads(options_, 1)},
+      readers_{"sbx.reader", Role::engine, threads(options_, reader_threads)},
+      handlers_{"sbx.handler", Role::handler, threads(options_, options_.handler_threads)},
       chance_{options_.scheduler_seed.value_or(0)} {
   gate_->connect({.wake_router = [this] { stage_.wake_router(); },
                   .on_scheduler = [this] { return stage_.on_scheduler(); },

@@ -50,7 +50,10 @@ Prepared<Correlation> admitted(Correlation&& correlation, std::uint64_t lane, st
 Correlation::Correlation(model::Envelope content)
     : envelope{std::move(content)},
       search{search_for(envelope)},
-      all{envelope.kind != WaitKind::message} {}
+      all{envelope.kind != WaitKind::message} {
+  // Allocators are slow to free on one thread what another has allocated.
+  if (!all) search.found.reserve(2);
+}
 
 void check_variables(const Variables& variables) {
   for (const auto& [name, value] : variables)

@@ -105,9 +105,10 @@ Routine<Instance> perform(Context& context, Errand& errand, StartInstance& comma
     co_return repeated_start(context, command, *version, *earlier);
   version->check_may_start();
 
+  // Copies, because allocators are slow to free on one thread what another has allocated.
   model::Begin begin{.definition = version->id,
-                     .business_key = std::move(command.business_key),
-                     .variables = std::move(command.variables)};
+                     .business_key = command.business_key,
+                     .variables = command.variables};
   for (const std::string& element : command.start_before) {
     const auto found = version->definition->element_by_id.find(element);
     if (found == version->definition->element_by_id.end()) {

@@ -9,7 +9,7 @@ namespace signalbox::actors {
 
 Gate::Gate(const Options& options)
     : clock{options.manual_clock},
-      callbacks{Role::callback, options.scheduler_seed ? 0U : 1U},
+      callbacks{"sbx.callbacks", Role::callback, options.scheduler_seed ? 0U : 1U},
       limit_{options.max_in_flight},
       hosted_{options.actor_system != nullptr},
       seeded_{options.scheduler_seed.has_value()} {}

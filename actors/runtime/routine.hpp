@@ -3,11 +3,16 @@
 #include <signalbox/error.hpp>
 
 #include <coroutine>
+#include <cstddef>
 #include <exception>
 #include <optional>
 #include <utility>
 
 namespace signalbox::actors {
+
+/// Frames come and go by the hundred, past what an allocator caches, so each thread keeps its own.
+void* allocate_frame(std::size_t size);
+void free_frame(void* frame, std::size_t size);
 
 /// A coroutine that starts when it is called, and gives its result to the one that awaits it.
 ///
@@ -22,6 +27,9 @@ class [[nodiscard]] Routine {
     struct Finish : std::suspend_always {
       std::coroutine_handle<> await_suspend(Handle self) noexcept { return self.promise().awaiter; }
     };
+
+    static void* operator new(std::size_t size) { return allocate_frame(size); }
+    static void operator delete(void* frame, std::size_t size) { free_frame(frame, size); }
 
     Routine get_return_object() { return Routine{Handle::from_promise(*this)}; }
     std::suspend_never initial_suspend() noexcept { return {}; }

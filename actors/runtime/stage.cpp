@@ -166,6 +166,8 @@ Mailbox Stage::spawn(SubscriptionSet& set) {
 void Stage::cue(std::span<const Mailbox* const> mailboxes, Cue cue) {
   Phase& phase = *parts_->phase;
   auto* router = caf::actor_cast<caf::event_based_actor*>(phase.router);
+  // CAF takes a lock four times for each message to tell its logger, which is off, who runs.
+  if (parts_->own && !parts_->seeded) caf::logger::set_current_actor_system(nullptr);
   phase.pending = mailboxes.size();
   for (const Mailbox* mailbox : mailboxes) {
     const caf::actor& actor = **mailbox;

@@ -1,5 +1,7 @@
 #include "actors/runtime/workers.hpp"
 
+#include <pthread.h>
+
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -25,6 +27,7 @@ Role Acting::role() {
 
 /// An abandoned thread keeps this alive.
 struct Workers::Shared {
+  const char* name;
   Role role;
   unsigned thread_limit;
   std::mutex mutex{};
@@ -53,6 +56,7 @@ struct Workers::Shared {
   }
 
   void serve() {
+    pthread_setname_np(pthread_self(), name);
     std::unique_lock lock{mutex};
     while (true) {
       task_posted.wait(lock, [this] { return stopped || !tasks.empty(); });
@@ -62,8 +66,8 @@ struct Workers::Shared {
   }
 };
 
-Workers::Workers(Role role, unsigned thread_limit)
-    : shared_{std::make_shared<Shared>(role, thread_limit)} {}
+Workers::Workers(const char* name, Role role, unsigned thread_limit)
+    : shared_{std::make_shared<Shared>(name, role, thread_limit)} {}
 
 Workers::~Workers() {
   stop();

@@ -32,8 +32,9 @@ class Workers {
  public:
   using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
-  /// With a limit of 0 there are no threads, and tasks wait for `run_one()`.
-  Workers(Role role, unsigned thread_limit);
+  /// With a limit of 0 there are no threads, and tasks wait for `run_one()`. Debuggers and
+  /// profilers show `name`, which has at most 15 characters.
+  Workers(const char* name, Role role, unsigned thread_limit);
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers();

@@ -1,0 +1,42 @@
+#include "actors/runtime/routine.hpp"
+
+#include <array>
+#include <memory>
+#include <new>
+#include <vector>
+
+namespace signalbox::actors {
+namespace {
+
+constexpr std::size_t granule = 256;
+constexpr std::size_t size_count = 8;
+
+struct FreeFrame {
+  void operator()(void* frame) const { ::operator delete(frame); }
+};
+
+using Spares = std::vector<std::unique_ptr<void, FreeFrame>>;
+
+Spares* spares_for(std::size_t size) {
+  thread_local std::array<Spares, size_count> spares;
+  return size / granule < size_count ? &spares.at(size / granule) : nullptr;
+}
+
+}  // namespace
+
+void* allocate_frame(std::size_t size) {
+  Spares* spares = spares_for(size);
+  if (spares == nullptr || spares->empty()) return ::operator new(((size / granule) + 1) * granule);
+  void* frame = spares->back().release();
+  spares->pop_back();
+  return frame;
+}
+
+void free_frame(void* frame, std::size_t size) {
+  constexpr std::size_t most_spares = 512;
+  std::unique_ptr<void, FreeFrame> owned{frame};
+  Spares* spares = spares_for(size);
+  if (spares != nullptr && spares->size() < most_spares) spares->push_back(std::move(owned));
+}
+
+}  // namespace signalbox::actors
