@@ -4,6 +4,7 @@
 #include "actors/routing/context.hpp"
 #include "actors/routing/errand_of.hpp"
 
+#include <algorithm>
 #include <thread>
 
 namespace signalbox {
@@ -72,6 +73,7 @@ void Engine::deploy_text_async(std::string name, std::string text, Callback<Depl
 }
 
 void Engine::handle(std::string topic, JobHandler handler, TopicOptions options) {
+  require(!topic.empty(), "expected a topic, found none");
   require(handler != nullptr, "expected a handler, found an empty function");
   require(options.max_in_flight > 0 && options.tries > 0 && options.timeout > Duration::zero() &&
               options.back_off >= Duration::zero(),
@@ -116,6 +118,11 @@ void Engine::wait_idle() {
 void Engine::close() {
   gate()->check_may_block(false);
   machine_->close({});
+}
+
+bool Engine::close(Duration patience) {
+  constexpr Duration longest = std::chrono::years{100};
+  return close(std::chrono::steady_clock::now() + std::min(patience, longest));
 }
 
 bool Engine::close(std::chrono::steady_clock::time_point deadline) {

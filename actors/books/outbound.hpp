@@ -71,11 +71,17 @@ class Outbound {
     channel = {channel.transport, channel.pending || ids.size() == batch_size};
   }
 
-  void failed(const std::string& name, TimePoint now) {
+  void failed(const std::string& name, std::string why, TimePoint now) {
     Channel& channel = channels_.at(name);
     const auto pause =
         std::clamp<Duration>(channel.pause * 2, std::chrono::seconds{1}, std::chrono::minutes{1});
-    channel = {channel.transport, true, false, pause, now + pause};
+    channel = {channel.transport, true, false, pause, now + pause, std::move(why)};
+  }
+
+  /// What the channel's transport threw, if its last try failed.
+  [[nodiscard]] std::string failure(std::string_view name) const {
+    const auto found = channels_.find(name);
+    return found == channels_.end() ? "" : found->second.failure;
   }
 
  private:
@@ -85,6 +91,7 @@ class Outbound {
     bool shipping = false;
     Duration pause{};
     TimePoint paused_until = TimePoint::min();
+    std::string failure{};
   };
 
   [[nodiscard]] TimePoint due(const Channel& channel) const {

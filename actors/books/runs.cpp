@@ -31,11 +31,8 @@ Runs::Run& Runs::live_or_new(const model::Catalog& catalog, std::string_view sig
   if (version == nullptr && recent != runs_.end()) {
     version = catalog.find(recent->second.record.definition);
   }
-  if (version == nullptr) version = catalog.find_signal_id(signal_id);
-  if (version == nullptr) {
-    throw refusal(ErrorCode::not_found,
-                  "expected a deployed process with the signal ID '{}', found none", signal_id);
-  }
+  if (version == nullptr) version = &catalog.with_signal_id(signal_id);
+  version->check_may_start();
   if (version->definition->signal_id != signal_id) {
     throw refusal(ErrorCode::invalid_argument,
                   "expected a process with the signal ID '{}', found {}", signal_id,

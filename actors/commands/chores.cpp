@@ -1,6 +1,7 @@
 #include "actors/commands/chores.hpp"
 
 #include "actors/commands/job_ticket.hpp"
+#include "actors/commands/perform.hpp"
 #include "actors/instances/instance_actor.hpp"
 #include "actors/routing/context.hpp"
 #include "actors/routing/errand_of.hpp"
@@ -12,11 +13,12 @@ namespace {
 
 constexpr std::size_t slice = 256;
 
-Routine<> fire(Context& context, Errand& errand, WaitId timer) {
+/// `now` is when it was found due: the wall clock may have stepped back since.
+Routine<> fire(Errand& errand, WaitId timer, TimePoint now) {
   auto act = [&](InstanceActor& instance) {
     const model::OpenWait* wait =
         instance.running() ? instance.state().find(timer.number) : nullptr;
-    if (wait != nullptr && wait->kind == WaitKind::timer && wait->due <= context.now) {
+    if (wait != nullptr && wait->kind == WaitKind::timer && wait->due <= now) {
       instance.apply(model::Occur{timer.number});
     }
   };
@@ -54,50 +56,33 @@ std::unique_ptr<Errand> hand_to_handler(Context& context, const std::shared_ptr<
   return errand;
 }
 
-Routine<std::vector<OutboundEvent>> read_outbound(Context& context, Errand& errand,
-                                                  const std::string& channel) {
-  co_await errand.read_store();
-  std::vector<OutboundEvent> events;
-  const persistence::Key first{Outbound::prefix(channel)};
-  persistence::Reader{context.store}.scan(
-      persistence::OutboundRecord::table, first, [&](persistence::Key key, std::string_view bytes) {
-        if (key.first != first.first) return false;
-        auto event = persistence::read<persistence::OutboundRecord>(bytes).event;
-        events.push_back({key.second, channel, std::move(event.event), std::move(event.payload),
-                          std::move(event.wire.body), std::move(event.wire.headers)});
-        return events.size() < Outbound::batch_size;
-      });
-  co_return events;
-}
-
 /// On a handler's thread.
-void ship(Gate& gate, const Outbound::Shipment& shipment,
-          const Result<std::vector<OutboundEvent>>& events) {
-  std::optional<std::vector<std::uint64_t>> sent;
+void ship(Gate& gate, const Outbound::Shipment& shipment, const Result<Page<OutboundEvent>>& page) {
+  std::vector<std::uint64_t> sent;
+  std::optional<std::string> failure;
   try {
-    if (!events->empty()) (*shipment.transport)(events.value());
-    sent.emplace();
-    for (const OutboundEvent& event : events.value()) sent->push_back(event.id);
+    if (page->count > 0) (*shipment.transport)(page->items);
+    for (const OutboundEvent& event : page->items) sent.push_back(event.id);
   } catch (...) {
-    sent.reset();
+    failure = current_error().message();
   }
-  gate.submit(make_errand({}, [channel = shipment.channel, sent](Context& context, Errand&) {
-    if (sent) {
-      context.outbound.shipped(channel, *sent);
-    } else {
-      context.outbound.failed(channel, context.now);
-    }
-    return Done{};
-  }));
+  gate.submit(
+      make_errand({}, [channel = shipment.channel, sent, failure](Context& context, Errand&) {
+        if (failure) {
+          context.outbound.failed(channel, *failure, context.now);
+        } else {
+          context.outbound.shipped(channel, sent);
+        }
+        return Done{};
+      }));
 }
 
 std::unique_ptr<Errand> hand_to_transport(Context& context, const Outbound::Shipment& shipment) {
-  using Events = std::vector<OutboundEvent>;
+  using Events = Page<OutboundEvent>;
   auto errand = make_errand<Events>(
       {},
-      [channel = shipment.channel](Context& engine, Errand& self) {
-        return read_outbound(engine, self, channel);
-      },
+      [query = FindOutboundEvents{shipment.channel, {.limit = Outbound::batch_size}}](
+          Context& engine, Errand& self) mutable { return perform(engine, self, query); },
       Callback<Events>{[&context, shipment](Result<Events> events) {
         context.handlers.post([gate = context.gate, shipment, events = std::move(events)] {
           ship(*gate, shipment, events);
@@ -126,8 +111,8 @@ Errands due_chores(Context& context, std::uint64_t committed_group) {
   context.buffer.expire(now, slice);
   while (chores.size() < slice && context.timers.next() <= now) {
     const WaitId timer = context.timers.take_due(now).value();
-    chores.push_back(make_errand({lane_of(timer.instance)}, [timer](Context& engine, Errand& self) {
-      return fire(engine, self, timer);
+    chores.push_back(make_errand({lane_of(timer.instance)}, [timer, now](Context&, Errand& self) {
+      return fire(self, timer, now);
     }));
   }
   while (const auto start = context.start_timers.take_due(now, context.zone)) {

@@ -84,7 +84,9 @@ Routine<> post_letters(Context& context, Errand& errand, std::vector<WaitId>* de
     if (letter.begins_for && letter.begins_for->wait.instance) context.unborn.erase(visit.instance);
     if (visit.refusal && letter.begins_for) {
       report_stillborn(context, errand, *letter.begins_for, *visit.refusal, visit.depth);
-    } else if (visit.refusal && visit.refusal->code() == ErrorCode::storage) {
+    } else if (visit.refusal &&
+               (visit.refusal->code() == ErrorCode::storage ||
+                std::holds_alternative<persistence::Delivery>(letter.entry->what))) {
       errand.refusal = visit.refusal;
     }
     if (delivered != nullptr && visit.depth == 0) {

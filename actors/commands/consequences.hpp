@@ -9,8 +9,8 @@
 namespace signalbox::actors {
 
 /// Carries out the errand's outbox, first in, first out, until it is empty. Appends to `delivered`
-/// the waits that took the command's own broadcast. A failure of the store becomes the errand's
-/// refusal; nothing is thrown.
+/// the waits that took the command's own broadcast. An instance that cannot be read becomes the
+/// errand's refusal; nothing is thrown.
 Routine<> follow_through(Context& context, Errand& errand,
                          std::vector<WaitId>* delivered = nullptr);
 

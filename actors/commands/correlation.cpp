@@ -139,7 +139,7 @@ Routine<Receipt> perform(Context& context, Errand& errand, Correlation& correlat
     if (!correlation.all || taken == receipt.delivered) break;
     receipt.delivered = std::move(taken);
     request.remember(receipt);
-  } while (reached_nothing(receipt));
+  } while (reached_nothing(receipt) && !errand.refusal);
 
   if (!receipt.unmatched.empty() && correlation.envelope.kind != WaitKind::signal) {
     context.buffer.log(correlation.envelope, context.now, receipt.unmatched);

@@ -5,6 +5,7 @@
 #include "model/refusal.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace signalbox::actors {
 namespace {
@@ -24,7 +25,7 @@ void check_message_starts(const model::Catalog& catalog, const model::Version& f
   const model::Definition& definition = *fresh.definition;
   for (const Start& start : definition.starts) {
     if (start.kind != Start::Kind::message) continue;
-    for (const std::string_view tag : {std::string_view{definition.version_tag}, {}}) {
+    for (const std::string& tag : std::set<std::string>{definition.version_tag, ""}) {
       for (const auto other : catalog.starts(Start::Kind::message, start.name, tag)) {
         const model::Definition& rival = *other.version->definition;
         if (rival.key == definition.key) continue;

@@ -4,6 +4,7 @@
 #include "actors/instances/instance_actor.hpp"
 #include "actors/routing/context.hpp"
 #include "model/refusal.hpp"
+#include "model/similar.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -38,7 +39,7 @@ std::vector<Search> relaxed_searches(const Correlation& correlation) {
     const auto other = in_other_type(value);
     if (!other || exact.mode != Search::Mode::having || searches.size() == few) continue;
     searches.push_back(
-        {Search::Mode::having, exact.address, {term(Facet::variable, name, *other)}, {}, 1});
+        {Search::Mode::nearest, exact.address, {term(Facet::variable, name, *other)}, {}, 1});
   }
   searches.push_back({Search::Mode::nearest, exact.address, exact.terms, {}, 2});
   return searches;
@@ -67,7 +68,7 @@ void add_similar_names(const model::Catalog& catalog, const model::Envelope& env
   for (const model::Version* version : catalog.latest()) {
     for (const model::Mention& mention : version->definition->mentions) {
       if (looks_left-- == 0) return;
-      if (mention.kind != caught || !is_similar(mention.name, envelope.name)) continue;
+      if (mention.kind != caught || !model::is_similar(mention.name, envelope.name)) continue;
       if (!seen.insert(mention.name).second) continue;
       near.push_back({NearMiss::Reason::similar_name,
                       {},
@@ -159,13 +160,20 @@ Routine<std::vector<NearMiss>> near_misses(Context& context, Errand& errand,
 
   struct Inquiry {
     const model::Envelope* envelope;
+    bool unknown_is_news;
     std::optional<NearMiss> finding{};
 
     void operator()(InstanceActor& instance) {
-      if (instance.exists()) finding = mismatch({instance.state(), instance.version()}, *envelope);
+      if (instance.exists()) {
+        finding = mismatch({instance.state(), instance.version()}, *envelope);
+      } else if (unknown_is_news) {
+        finding = {NearMiss::Reason::already_ended, instance.id(),
+                   fmt::format("No instance {} is running.", instance.id())};
+      }
     }
   };
-  std::vector<Inquiry> inquiries(suspects.size(), Inquiry{&envelope});
+  std::vector<Inquiry> inquiries(suspects.size(),
+                                 Inquiry{&envelope, envelope.instance && near.empty()});
   std::vector<Visit> visits;
   for (std::size_t at = 0; at < suspects.size(); ++at)
     visits.emplace_back(suspects[at], inquiries[at]);

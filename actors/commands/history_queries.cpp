@@ -6,12 +6,15 @@
 #include "actors/routing/context.hpp"
 #include "model/refusal.hpp"
 
-// Queries that also read what has ended: history, and messages that reached no one.
+// Queries that also read what has ended: history, messages that reached no one, and events
+// that have not left yet.
 
 namespace signalbox::actors {
 namespace {
 
 using persistence::HistoryRecord;
+/// Instances that were listed as unfinished, and may have ended since.
+using Seen = boost::unordered_flat_set<InstanceId>;
 
 /// Calls `visit(Key, Record)` from `from` upward until it returns false. A reader holds back the
 /// store's growth, so this takes a new one now and then.
@@ -27,23 +30,25 @@ void scan(const Context& context, persistence::Key from, Visit visit) {
   }
 }
 
-void collect_ended(const Context& context, const InstanceFilter& filter,
+void collect_ended(const Context& context, const InstanceFilter& filter, const Seen& seen,
                    Collector<Instance>& collector) {
   const TimePoint now = context.gate->clock.now();
-  scan<HistoryRecord>(context, {filter.instance.value}, [&](auto key, const auto& record) {
-    const InstanceId id{key.first};
-    if (filter.instance && filter.instance != id) return false;
-    const InstanceFacts facts{record.definition,  record.kind,         record.definition_key,
-                              record.version_tag, record.business_key, record.state,
-                              record.variables};
-    return !is_kept(record, now) || !passes(filter, facts) ||
-           collector.add([&] { return instance_view(id, record); });
-  });
+  scan<HistoryRecord>(
+      context, {std::max(filter.instance.value, filter.after.value + 1)},
+      [&](auto key, const auto& record) {
+        const InstanceId id{key.first};
+        if (filter.instance && filter.instance != id) return false;
+        const InstanceFacts facts{record.definition,  record.kind,         record.definition_key,
+                                  record.version_tag, record.business_key, record.state,
+                                  record.variables};
+        return !is_kept(record, now) || seen.contains(id) || !passes(filter, facts) ||
+               collector.add([&] { return instance_view(id, record); });
+      });
 }
 
 bool is_by_definition_alone(const InstanceFilter& filter) {
-  return !filter.instance && filter.business_key.empty() && filter.variables_equal.empty() &&
-         !filter.suspended;
+  return !filter.instance && !filter.after && filter.business_key.empty() &&
+         filter.variables_equal.empty() && !filter.suspended;
 }
 
 Undelivered undelivered_view(model::Envelope& envelope, TimePoint received,
@@ -66,13 +71,16 @@ Undelivered undelivered_view(model::Envelope& envelope, TimePoint received,
 Routine<Page<Instance>> perform(Context& context, Errand& errand, FindInstances& query) {
   using Among = FindInstances::Among;
   Collector<Instance> collector{query.paging};
-  if (query.among != Among::ended && counts_all(query.paging) && is_by_definition_alone(query.in)) {
+  Seen seen;
+  if (query.among == Among::unfinished && counts_all(query.paging) &&
+      is_by_definition_alone(query.in)) {
     for (const DefinitionId id : versions_in(context.catalog(), query.in)) {
       collector.page.count += context.directory.count(id);
     }
   } else if (query.among != Among::ended) {
     std::vector<Search> leads;
     const std::function<bool(const Subject&)> look = [&](const Subject& subject) {
+      if (query.among == Among::all) seen.insert(subject.state.header.id);
       return collector.add([&] { return instance_view(subject.state.header, subject.version); });
     };
     co_await survey(context, errand, query.in, leads, look);
@@ -80,7 +88,7 @@ Routine<Page<Instance>> perform(Context& context, Errand& errand, FindInstances&
   const bool found_it = query.in.instance && collector.page.count > 0;
   if (query.among != Among::unfinished && !collector.full() && !found_it) {
     co_await errand.read_store();
-    collect_ended(context, query.in, collector);
+    collect_ended(context, query.in, seen, collector);
   }
   co_return std::move(collector.page);
 }
@@ -136,6 +144,26 @@ Routine<Page<Undelivered>> perform(Context& context, Errand& errand, FindUndeliv
       return consider(record, record.expired, std::move(record.reason));
     });
   }
+  co_return std::move(collector.page);
+}
+
+Routine<Page<OutboundEvent>> perform(Context& context, Errand& errand, FindOutboundEvents& query) {
+  const std::string failure = context.outbound.failure(query.channel);
+  co_await errand.read_store();
+  Collector<OutboundEvent> collector{query.paging};
+  const std::uint64_t prefix = Outbound::prefix(query.channel);
+  scan<persistence::OutboundRecord>(context, {prefix}, [&](persistence::Key key, auto record) {
+    model::Publish& event = record.event;
+    return key.first == prefix && collector.add([&] {
+      return OutboundEvent{key.second,
+                           query.channel,
+                           std::move(event.event),
+                           std::move(event.payload),
+                           std::move(event.wire.body),
+                           std::move(event.wire.headers),
+                           failure};
+    });
+  });
   co_return std::move(collector.page);
 }
 

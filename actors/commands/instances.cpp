@@ -130,7 +130,8 @@ Routine<> perform(Context& /*context*/, Errand& errand, ThrowJobError& command) 
 }
 
 Routine<> perform(Context& /*context*/, Errand& errand, RetryIncident& command) {
-  return step_with(errand, command.incident.instance, model::Retry{command.incident.number});
+  return step_at(errand, command.incident, WaitKind::incident,
+                 model::Retry{command.incident.number});
 }
 
 Routine<> perform(Context& /*context*/, Errand& errand, RescheduleTimer& command) {

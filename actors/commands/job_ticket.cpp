@@ -179,8 +179,9 @@ void Job::fail(std::string message, std::optional<std::uint32_t> retries) {
   ticket().finish(FailJob{id(), std::move(message), retries}, {});
 }
 
-void Job::fail_async(std::string message, Callback<Done> done) {
-  ticket().finish(FailJob{id(), std::move(message)}, std::move(done));
+void Job::fail_async(std::string message, Callback<Done> done,
+                     std::optional<std::uint32_t> retries) {
+  ticket().finish(FailJob{id(), std::move(message), retries}, std::move(done));
 }
 
 void Job::throw_error(std::string code, std::string message, Variables variables) {
@@ -188,8 +189,10 @@ void Job::throw_error(std::string code, std::string message, Variables variables
                   {});
 }
 
-void Job::throw_error_async(std::string code, std::string message, Callback<Done> done) {
-  ticket().finish(ThrowJobError{id(), std::move(code), std::move(message)}, std::move(done));
+void Job::throw_error_async(std::string code, std::string message, Callback<Done> done,
+                            Variables variables) {
+  ticket().finish(ThrowJobError{id(), std::move(code), std::move(message), std::move(variables)},
+                  std::move(done));
 }
 
 }  // namespace signalbox

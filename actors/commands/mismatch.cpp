@@ -3,11 +3,9 @@
 #include "model/encoding.hpp"
 #include "model/events/correlation_key.hpp"
 #include "model/refusal.hpp"
+#include "model/similar.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <numeric>
-#include <vector>
 
 namespace signalbox::actors {
 namespace {
@@ -100,7 +98,7 @@ std::optional<NearMiss> mismatch(const Subject& subject, const model::Envelope& 
     if (looks_left-- == 0) break;
     if (wait.kind != envelope.kind) continue;
     if (wait.name != envelope.name) {
-      if (similar == nullptr && is_similar(wait.name, envelope.name)) similar = &wait;
+      if (similar == nullptr && model::is_similar(wait.name, envelope.name)) similar = &wait;
       continue;
     }
     auto found = difference(subject, wait, envelope);
@@ -125,26 +123,6 @@ std::optional<NearMiss> mismatch(const Subject& subject, const model::Envelope& 
         fmt::format(": it is at '{}' ({})", subject.element(wait.element), to_string(wait.kind));
   }
   return miss(Reason::not_waiting, text);
-}
-
-// The edit distance, ignoring letter case, is small for names of this length.
-bool is_similar(std::string_view one, std::string_view other) {
-  constexpr std::size_t longest = 200;
-  if (one == other || one.empty() || std::max(one.size(), other.size()) > longest) return false;
-  const std::size_t allowed = std::clamp<std::size_t>(one.size() / 3, 1, 3);
-  if (std::max(one.size(), other.size()) - std::min(one.size(), other.size()) > allowed)
-    return false;
-  const auto lower = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
-  std::vector<std::size_t> row(other.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : one) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      const std::size_t swapped = diagonal + (lower(letter) == lower(other[at - 1]) ? 0 : 1);
-      diagonal = std::exchange(row[at], std::min({swapped, row[at] + 1, row[at - 1] + 1}));
-    }
-  }
-  return row.back() <= allowed;
 }
 
 std::string shown(const Value& value) {

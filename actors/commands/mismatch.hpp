@@ -12,9 +12,6 @@ namespace signalbox::actors {
 /// Why the envelope does not reach this instance, if it comes near enough for that to be of use.
 std::optional<NearMiss> mismatch(const Subject& subject, const model::Envelope& envelope);
 
-/// Whether one name could be a slip for the other.
-bool is_similar(std::string_view one, std::string_view other);
-
 /// JSON, cut short for a message.
 std::string shown(const Value& value);
 

@@ -77,10 +77,9 @@ class Gatherer {
   void add_if_unique(DeclaredStart start) {
     const model::Definition& definition = *start.version->definition;
     if (envelope_.filters.empty()) {
-      throw refusal(ErrorCode::invalid_argument,
-                    "expected a correlation parameter in event '{}', since {} starts once for each "
-                    "combination of values, found none",
-                    envelope_.name, to_string(*start.version));
+      pass_over(start, NearMiss::Reason::not_started,
+                "only once for each combination of correlation values, and this has none");
+      return;
     }
     std::string key = fmt::format("{} {} {}", to_string(definition.kind), definition.key,
                                   model::correlation_key(envelope_.filters));

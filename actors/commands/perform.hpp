@@ -25,7 +25,7 @@ Page<StartSubscription> perform(Context& context, Errand& errand, FindStartSubsc
 
 // starts.cpp
 Routine<Instance> perform(Context& context, Errand& errand, StartInstance& command);
-Receipt perform(Context& context, Errand& errand, EvaluateConditions& command);
+Routine<Receipt> perform(Context& context, Errand& errand, EvaluateConditions& command);
 Routine<Receipt> perform(Context& context, Errand& errand, SendRecord& command);
 Routine<Run> perform(Context& context, Errand& errand, ControlRun& command);
 Page<Run> perform(Context& context, Errand& errand, FindRuns& query);
@@ -65,5 +65,6 @@ Routine<Page<Instance>> perform(Context& context, Errand& errand, FindInstances&
 Routine<Variables> perform(Context& context, Errand& errand, GetVariables& query);
 Routine<Page<Activity>> perform(Context& context, Errand& errand, FindActivities& query);
 Routine<Page<Undelivered>> perform(Context& context, Errand& errand, FindUndelivered& query);
+Routine<Page<OutboundEvent>> perform(Context& context, Errand& errand, FindOutboundEvents& query);
 
 }  // namespace signalbox::actors

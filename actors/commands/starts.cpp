@@ -27,6 +27,7 @@ Instance repeated_start(const Context& context, const StartInstance& command,
                                               .started = earlier.given},
                                 version != nullptr ? *version : chosen);
   view.definition = first.definition;
+  if (view.state >= InstanceState::completed) view.ended = view.started;
   view.duplicate = true;
   return view;
 }
@@ -140,7 +141,11 @@ Routine<Instance> perform(Context& context, Errand& errand, StartInstance& comma
   co_return view;
 }
 
-Receipt perform(Context& context, Errand& errand, EvaluateConditions& command) {
+Routine<Receipt> perform(Context& context, Errand& errand, EvaluateConditions& command) {
+  Request request{context, request_key("conditions", "", command.business_key, command.request_id)};
+  while (!request.claim()) co_await errand.next_round();
+  if (auto earlier = request.earlier()) co_return std::move(earlier->receipt);
+
   LoneVariables variables{command.variables, context};
   std::vector<model::DeclaredStart> holding;
   for (const auto start : context.catalog().starts(model::Start::Kind::condition, "")) {
@@ -157,7 +162,8 @@ Receipt perform(Context& context, Errand& errand, EvaluateConditions& command) {
                                                           .variables = command.variables}}});
   }
   if (holding.empty()) receipt.unmatched = "no conditional start event holds.";
-  return receipt;
+  request.remember(receipt);
+  co_return receipt;
 }
 
 Routine<Receipt> perform(Context& context, Errand& errand, SendRecord& command) {
@@ -183,10 +189,12 @@ Routine<Receipt> perform(Context& context, Errand& errand, SendRecord& command) 
 
 Routine<Run> perform(Context& context, Errand& errand, ControlRun& command) {
   const Runs::All& all = context.runs.all();
-  const bool never_ran = !all.contains(command.signal_id);
-  if (command.state == RunState::stopped && !never_ran &&
-      context.runs.live(command.signal_id) == nullptr) {
-    co_return run_view(context, all.at(command.signal_id));
+  if (command.state == RunState::stopped && context.runs.live(command.signal_id) == nullptr) {
+    const auto recent = all.find(command.signal_id);
+    if (recent != all.end()) co_return run_view(context, recent->second);
+    Run none{.signal_id = command.signal_id, .state = RunState::stopped};
+    none.definition = context.catalog().with_signal_id(command.signal_id).id;
+    co_return none;
   }
   Runs::Run& run =
       context.runs.live_or_new(context.catalog(), command.signal_id, command.definition);

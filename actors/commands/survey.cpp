@@ -76,7 +76,7 @@ class StoreSurvey {
   }
 
   void of_all() {
-    InstanceId next;
+    InstanceId next{filter_.after.value + 1};
     for (std::size_t seen = instances_per_reader; seen == instances_per_reader && wanted_;) {
       persistence::Reader reader{context_.store};
       catalog_ = context_.gate->catalog();
@@ -155,6 +155,7 @@ Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
     ids = co_await by_leads(context, errand, filter, leads);
   }
   if (ids) {
+    std::erase_if(*ids, [&](InstanceId id) { return id <= filter.after; });
     std::ranges::sort(*ids);
     ids->erase(std::unique(ids->begin(), ids->end()), ids->end());
   }

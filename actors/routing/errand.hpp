@@ -6,6 +6,7 @@
 #include <signalbox/error.hpp>
 
 #include <coroutine>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -145,5 +146,17 @@ class Errand {
   Visit single_;
   Routine<> consequences_;
 };
+
+/// An errand moves between two cores. Asking for its memory a few errands early hides that.
+template <class Errands>
+void prefetch_ahead(const Errands& errands, std::size_t at) {
+  constexpr std::size_t distance = 3;
+  constexpr std::size_t typical_size = 832;
+  constexpr std::size_t line = 64;
+  if (at + distance >= errands.size()) return;
+  const auto* bytes = reinterpret_cast<const char*>(errands[at + distance].get());
+  for (std::size_t offset = 0; offset < typical_size; offset += line)
+    __builtin_prefetch(bytes + offset, 1);
+}
 
 }  // namespace signalbox::actors

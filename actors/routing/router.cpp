@@ -169,6 +169,7 @@ void Router::admit() {
   for (std::size_t count = 0; count < commands_per_group && !arrived_.empty(); ++count) {
     holding_back_ = arrived_.front()->admission.exclusive;
     if (holding_back_ && !active_.empty()) return;
+    prefetch_ahead(arrived_, 0);
     auto errand = std::move(arrived_.front());
     arrived_.pop_front();
     enter(std::move(errand));

@@ -10,6 +10,7 @@
 #include <caf/event_based_actor.hpp>
 #include <caf/scheduler/test_coordinator.hpp>
 #include <caf/send.hpp>
+#include <caf/thread_hook.hpp>
 
 #include <pthread.h>
 
@@ -107,6 +108,22 @@ unsigned thread_count(const Options& options) {
   return std::clamp(std::thread::hardware_concurrency() / 2, 1U, most_by_default);
 }
 
+/// Only its name tells a worker from CAF's other threads, and from the one that made the system.
+bool is_worker() {
+  std::array<char, 16> name{};
+  pthread_getname_np(pthread_self(), name.data(), name.size());
+  return std::string_view{name.data()} == "caf.multiplexer";
+}
+
+/// Whatever runs on the engine's own workers must not wait for the engine, a host's actors too.
+struct MarkWorkers final : caf::thread_hook {
+  void init(caf::actor_system& /*system*/) override {}
+  void thread_started() override {
+    if (is_worker()) thread_local const Acting acting{Role::engine};
+  }
+  void thread_terminates() override {}
+};
+
 /// A scheduler whose idle workers sleep and do not poll.
 struct OwnSystem {
   explicit OwnSystem(const Options& options) : system{configured(options)} {
@@ -117,7 +134,7 @@ struct OwnSystem {
     config.set("scheduler.policy",
                options.scheduler_seed ? caf::atom("testing") : caf::atom("sharing"));
     config.set("scheduler.max-threads", thread_count(options));
-    return config;
+    return config.add_thread_hook<MarkWorkers>();
   }
 
   caf::actor_system_config config;
@@ -194,11 +211,7 @@ void Stage::stop() {
 }
 
 bool Stage::on_scheduler() const {
-  if (parts_->own || caf::logger::current_logger() != &system().logger()) return false;
-  // The thread that made the system has its logger too. Only its name marks a worker.
-  std::array<char, 16> name{};
-  pthread_getname_np(pthread_self(), name.data(), name.size());
-  return std::string_view{name.data()} == "caf.multiplexer";
+  return caf::logger::current_logger() == &system().logger() && is_worker();
 }
 
 std::size_t Stage::runnable() const {

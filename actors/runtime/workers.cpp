@@ -78,6 +78,7 @@ void Workers::post_task(std::packaged_task<void()> task) {
   std::unique_lock lock{shared.mutex};
   if (shared.stopped) {
     lock.unlock();
+    const Acting acting{shared.role};
     task();
     return;
   }

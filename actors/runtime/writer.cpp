@@ -93,9 +93,10 @@ void Writer::release(Group& group) {
   gate_.callbacks.post([&gate = gate_, errands = std::move(group.errands),
                         events = std::move(group.events), listeners = group.listeners]() mutable {
     if (listeners) tell(*listeners, events);
-    for (auto& errand : errands) {
-      gate.answer(*errand);
-      errand.reset();
+    for (std::size_t at = 0; at < errands.size(); ++at) {
+      prefetch_ahead(errands, at);
+      gate.answer(*errands[at]);
+      errands[at].reset();
     }
   });
 }

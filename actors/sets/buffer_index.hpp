@@ -27,6 +27,7 @@ class BufferIndex {
   /// The offer need not be here.
   void remove(std::uint64_t id);
 
+  [[nodiscard]] bool contains(std::uint64_t id) const { return offers_.contains(id); }
   [[nodiscard]] bool empty() const { return offers_.empty(); }
   /// Whether any buffered message has ever asked about one of these facets.
   [[nodiscard]] bool asks_about(std::span<const std::uint32_t> facets) const;

@@ -11,6 +11,8 @@ void SubscriptionSet::match() {
 
 void SubscriptionSet::update() {
   for (const std::uint64_t id : trays.withdrawn) buffer_.remove(id);
+  // First, so that a new wait takes the oldest of all.
+  for (const auto& [offer, cause] : trays.offers) buffer_.add(offer);
   for (WaitChange& change : trays.changes) apply(change);
   for (auto& [offer, cause] : trays.offers) look_for_wait(offer, cause);
   trays.withdrawn.clear();
@@ -44,13 +46,12 @@ void SubscriptionSet::look_in_buffer(const WaitIndex::Entry& wait, Cause cause) 
 }
 
 void SubscriptionSet::look_for_wait(Offer& offer, Cause cause) {
-  if (cause.errand != nullptr) waits_.find(offer.search);
+  if (cause.errand == nullptr || !buffer_.contains(offer.id)) return;
+  waits_.find(offer.search);
   const auto& found = offer.search.found;
   const auto free = std::ranges::find_if(found, [&](WaitId id) { return !promised_.contains(id); });
-  if (free == found.end()) {
-    buffer_.add(std::move(offer));
-    return;
-  }
+  if (free == found.end()) return;
+  buffer_.remove(offer.id);
   promised_.insert(*free);
   trays.hits.push_back({offer.id, *free, cause});
 }

@@ -68,7 +68,7 @@ Terms envelope_terms(const model::Envelope& envelope);
 
 /// A multi-instance body's counters change at each step, and are nothing to correlate by.
 inline bool is_counter(std::string_view variable) {
-  return variable.starts_with("nrOf");
+  return variable.starts_with("nrOf") && variable.ends_with("Instances");
 }
 
 /// Whether each wanted term is in one of the two lists.

@@ -126,13 +126,15 @@ void WaitIndex::find_having(Search& search) {
   // The shortest list that must hold every match. A short one spares building a further index.
   constexpr std::size_t short_list = 8;
   std::uint64_t key = address.key;
-  std::size_t length = std::numeric_limits<std::size_t>::max();
+  std::size_t length = postings_.count(key);
   const Holder* only = nullptr;
   if (search.instance) {
     const auto holder = holders_.find(search.instance);
     if (holder == holders_.end()) return;
-    only = holder->second.get();
-    length = only->entries.size();
+    if (holder->second->entries.size() < length) {
+      only = holder->second.get();
+      length = only->entries.size();
+    }
   }
   for (const Term& one : search.terms) {
     if (length <= short_list) break;

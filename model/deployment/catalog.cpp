@@ -1,6 +1,7 @@
 #include "model/deployment/catalog.hpp"
 
 #include "model/refusal.hpp"
+#include "model/similar.hpp"
 
 #include <algorithm>
 #include <set>
@@ -19,6 +20,21 @@ template <class T>
 std::span<const T> list_at(const ByName<std::vector<T>>& map, std::string_view key) {
   const auto found = map.find(key);
   return found == map.end() ? std::span<const T>{} : found->second;
+}
+
+template <class T>
+std::string suggestion(const ByName<T>& known, std::string_view wanted) {
+  for (const auto& [key, unused] : known) {
+    if (is_similar(key, wanted)) return fmt::format(". Did you mean '{}'?", key);
+  }
+  return {};
+}
+
+template <class T>
+const T& named(const ByName<const T*>& known, std::string_view key, std::string_view what) {
+  if (const T* found = pointer_at(known, key)) return *found;
+  throw refusal(ErrorCode::not_found, "expected a deployed {} '{}', found none{}", what, key,
+                suggestion(known, key));
 }
 
 bool fits(const Version& version, const VersionChoice& choice) {
@@ -116,20 +132,21 @@ const Version& Catalog::version(const VersionChoice& choice) const {
   for (std::size_t older = line.size(); older-- > 0;) {
     if (fits(*line[older], choice)) return *line[older];
   }
-  throw refusal(ErrorCode::not_found, "expected a deployed {} '{}'{}, found none",
-                to_string(choice.kind), choice.key, narrowing(choice));
+  throw refusal(ErrorCode::not_found, "expected a deployed {} '{}'{}, found none{}",
+                to_string(choice.kind), choice.key, narrowing(choice),
+                suggestion(by_key_.at(static_cast<std::size_t>(choice.kind)), choice.key));
+}
+
+const Version& Catalog::with_signal_id(std::string_view signal_id) const {
+  return named(by_signal_id_, signal_id, "process with the signal ID");
 }
 
 const EventDefinition& Catalog::event(std::string_view key) const {
-  if (const EventDefinition* found = find_event(key)) return *found;
-  throw refusal(ErrorCode::not_found, "expected a deployed .event file with key '{}', found none",
-                key);
+  return named(events_, key, ".event file with key");
 }
 
 const ChannelDefinition& Catalog::channel(std::string_view key) const {
-  if (const ChannelDefinition* found = find_channel(key)) return *found;
-  throw refusal(ErrorCode::not_found, "expected a deployed .channel file with key '{}', found none",
-                key);
+  return named(channels_, key, ".channel file with key");
 }
 
 std::span<const DeclaredStart> Catalog::starts(Start::Kind kind, std::string_view name,

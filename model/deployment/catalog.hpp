@@ -85,6 +85,7 @@ class Catalog {
   /// These throw `not_found`.
   [[nodiscard]] const Version& version(DefinitionId id) const;
   [[nodiscard]] const Version& version(const VersionChoice& choice) const;
+  [[nodiscard]] const Version& with_signal_id(std::string_view signal_id) const;
   [[nodiscard]] const EventDefinition& event(std::string_view key) const;
   [[nodiscard]] const ChannelDefinition& channel(std::string_view key) const;
 

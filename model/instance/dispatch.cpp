@@ -9,6 +9,7 @@
 namespace signalbox::model {
 namespace {
 
+constexpr std::uint32_t most_retries = 1'000'000'000;
 constexpr Duration longest_pause = std::chrono::hours{1};
 /// The purpose of an incident that no language has raised. Retrying it only clears it.
 constexpr std::uint32_t unforeseen = std::numeric_limits<std::uint32_t>::max();
@@ -121,10 +122,11 @@ class Dispatch {
     Wait next = wait;
     if (auto* job = std::get_if<JobDetails>(&next.details)) {
       ++job->failures;
-      if (fail.retries) job->tries = job->failures + *fail.retries;
+      if (fail.retries) job->tries = job->failures + std::min(*fail.retries, most_retries);
       job->last_failure = fail.message;
       if (job->failures < job->tries.value_or(fail.default_tries)) {
-        next.due = step_.now() + pause_after(*job, fail);
+        next.due =
+            step_.now() + std::min<Duration>(pause_after(*job, fail), std::chrono::years{5000});
         state_.replace_wait(wait, std::move(next));
         return;
       }
@@ -212,7 +214,6 @@ class Dispatch {
   }
 
   void on(Migrate& migrate) {
-    refuse_if_finishing();
     const Definition& source = language();
     const Version& target = step_.environment.catalog.version(migrate.target);
     const auto obstacles = migration_obstacles(state_, source, *target.definition, migrate);
@@ -260,6 +261,7 @@ class Dispatch {
 
 std::vector<std::string> migration_obstacles(const State& state, const Definition& source,
                                              const Definition& target, const Migrate& migrate) {
+  if (state.header.finishing) return {"it has ended, but for a message that it threw"};
   if (source.kind == target.kind) return target.migration_obstacles(state, source, migrate);
   return {fmt::format("expected another {}, found {} '{}'", to_string(source.kind),
                       to_string(target.kind), target.key)};

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <tuple>
 #include <utility>
 
 namespace signalbox::model {
@@ -139,7 +140,8 @@ const OpenWait& Step::open_event_wait(const Scope& scope, ElementIndex element, 
 
 bool Step::repeat_timer(const OpenWait& timer) {
   Wait next = timer;
-  next.due = std::get<Schedule>(timer.details).next(now(), environment.zone);
+  next.due = std::get<Schedule>(timer.details)
+                 .next(std::max(now(), timer.due.value_or(now())), environment.zone);
   if (!next.due) {
     state.close_wait(timer);
     return false;
@@ -224,10 +226,7 @@ void Step::call_signal_id(const Scope& scope, ElementIndex element, std::string 
     throw refusal(ErrorCode::invalid_argument,
                   "expected the signal ID of another process, found its own, '{}'", signal_id);
   }
-  if (environment.catalog.find_signal_id(signal_id) == nullptr) {
-    throw refusal(ErrorCode::not_found,
-                  "expected a deployed process with the signal ID '{}', found none", signal_id);
-  }
+  std::ignore = environment.catalog.with_signal_id(signal_id);
   Caller caller{.by_signal_id = true, .depth = depth_below(state.header)};
   const InstanceId id = environment.new_instance_id();
   if (synchronous) {
@@ -326,6 +325,8 @@ std::optional<Value> call_host(const Functions& functions, std::string_view obje
   } catch (const std::exception& failure) {
     throw refusal(ErrorCode::invalid_state, "the function '{}' failed: {}", found->first,
                   failure.what());
+  } catch (...) {
+    throw refusal(ErrorCode::invalid_state, "the function '{}' failed", found->first);
   }
 }
 

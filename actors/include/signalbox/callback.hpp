@@ -10,6 +10,9 @@ namespace signalbox {
 
 /// Any callable that takes a `Result<T>`, move-only ones too. It runs exactly once, on the engine's
 /// callback thread, where a blocking call throws `invalid_state`. What it throws is dropped.
+///
+/// Only a refusal runs on the caller's own thread, inside the `_async` call: once the engine is
+/// closed, or while more than `max_in_flight` refusals wait for a slow callback.
 template <class T>
 class Callback {
  public:

@@ -18,5 +18,6 @@
   X(ThrowJobError) X(RetryIncident) X(RescheduleTimer) X(GetVariables) X(SetVariables)           \
   X(SuspendInstance) X(CancelInstance) X(ActOnPlanItem) X(MoveTokens) X(MigrateInstances)        \
   X(FindInstances) X(FindExecutions) X(FindWaits) X(FindTasks) X(FindIncidents) X(FindPlanItems) \
-  X(FindActivities) X(FindDefinitions) X(FindStartSubscriptions) X(FindUndelivered) X(FindRuns)
+  X(FindActivities) X(FindDefinitions) X(FindStartSubscriptions) X(FindUndelivered) X(FindRuns) \
+  X(FindOutboundEvents)
 // clang-format on

@@ -105,6 +105,9 @@ class Engine : public Operations {
   StartSubscriptionQuery create_start_subscription_query() { return StartSubscriptionQuery{*this}; }
   UndeliveredQuery create_buffered_message_query() { return UndeliveredQuery{*this}; }
   UndeliveredQuery create_unmatched_message_query() { return UndeliveredQuery{*this, {false}}; }
+  OutboundEventQuery create_outbound_event_query(std::string channel) {
+    return OutboundEventQuery{*this, {std::move(channel)}};
+  }
   RunQuery create_run_query() { return RunQuery{*this}; }
 
   [[nodiscard]] TimePoint now() const;
@@ -119,7 +122,7 @@ class Engine : public Operations {
   void close();
   /// Gives up on handlers that have not returned by then, and says whether all had.
   bool close(std::chrono::steady_clock::time_point deadline);
-  bool close(Duration patience) { return close(std::chrono::steady_clock::now() + patience); }
+  bool close(Duration patience);
 
  private:
   friend struct MailboxAccess;

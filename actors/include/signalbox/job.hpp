@@ -53,10 +53,12 @@ class Job {
   void complete_async(Variables variables, Callback<Done> done);
   /// Costs a try. `retries` says how many are left instead; with none, the task has an incident.
   void fail(std::string message, std::optional<std::uint32_t> retries = {});
-  void fail_async(std::string message, Callback<Done> done);
+  void fail_async(std::string message, Callback<Done> done,
+                  std::optional<std::uint32_t> retries = {});
   /// Throws a BPMN error for the model to catch.
   void throw_error(std::string code, std::string message = {}, Variables variables = {});
-  void throw_error_async(std::string code, std::string message, Callback<Done> done);
+  void throw_error_async(std::string code, std::string message, Callback<Done> done,
+                         Variables variables = {});
 
  private:
   [[nodiscard]] actors::JobTicket& ticket() const;

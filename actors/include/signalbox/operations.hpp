@@ -39,6 +39,12 @@ class Operations : public Executor {
   void send_record_async(std::string signal_id, Variables variables, Callback<Receipt> done) {
     execute_async(SendRecord{std::move(signal_id), std::move(variables)}, std::move(done));
   }
+  Receipt evaluate_conditions(Variables variables) {
+    return execute(EvaluateConditions{std::move(variables)});
+  }
+  void evaluate_conditions_async(Variables variables, Callback<Receipt> done) {
+    execute_async(EvaluateConditions{std::move(variables)}, std::move(done));
+  }
   void message_event_received(std::string name, ExecutionId execution, Variables variables = {}) {
     execute(TriggerExecution{execution, WaitKind::message, std::move(name), std::move(variables)});
   }

@@ -201,6 +201,7 @@ struct OutboundEvent {
   Variables payload{};
   std::string body{};  ///< As the channel serializes it.
   Variables headers{};
+  std::string last_failure{};  ///< What its channel's transport threw, if the last try failed.
 };
 
 }  // namespace signalbox

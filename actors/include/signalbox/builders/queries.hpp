@@ -122,6 +122,11 @@ class UndeliveredQuery : public Query<UndeliveredQuery, FindUndelivered, Undeliv
   }
 };
 
+class OutboundEventQuery : public Query<OutboundEventQuery, FindOutboundEvents, OutboundEvent> {
+ public:
+  using Query::Query;
+};
+
 class RunQuery : public Query<RunQuery, FindRuns, Run> {
  public:
   using Query::Query;

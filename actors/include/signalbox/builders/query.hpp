@@ -63,7 +63,7 @@ class Query : public Builder<Self, Command> {
 };
 
 /// A query that looks inside instances. With an instance id or a business key it costs the same at
-/// any population.
+/// any population. History is indexed by instance id alone.
 template <class Self, class Command, class Item>
 class QueryInInstances : public Query<Self, Command, Item> {
  public:
@@ -74,6 +74,8 @@ class QueryInInstances : public Query<Self, Command, Item> {
   Self& definition_key(std::string key) { return this->set(in().definition_key, std::move(key)); }
   Self& definition_id(DefinitionId id) { return this->set(in().definition, id); }
   Self& version_tag(std::string tag) { return this->set(in().version_tag, std::move(tag)); }
+  /// Only instances with a higher id. Unlike `first`, it pages through a million at an even cost.
+  Self& after(InstanceId id) { return this->set(in().after, id); }
   Self& suspended() { return this->set(in().suspended, true); }
   Self& active() { return this->set(in().suspended, false); }
   template <class T>

@@ -10,6 +10,7 @@
 // In each of these, an empty string or id means "not given". Commands with the same `ordering_key`
 // take effect in the order submitted; it defaults to the business key, correlation key or instance.
 // A repeat with the same `message_id` or `request_id` has no effect, and gets the first answer.
+// An id counts together with the command's kind, name, business key, correlation key and instance.
 
 namespace signalbox {
 
@@ -87,6 +88,7 @@ struct EvaluateConditions {
   using Result = Receipt;
   Variables variables{};
   std::string business_key{};
+  std::string request_id{};
 };
 
 /// A dry run of a `CorrelateMessage`, `SendSignal` or `ReceiveEvent`.

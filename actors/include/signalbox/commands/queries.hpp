@@ -35,6 +35,7 @@ struct InstanceFilter {
   std::string version_tag{};
   Variables variables_equal{};
   std::optional<bool> suspended{};
+  InstanceId after{};  ///< Only instances with a higher id.
 };
 
 struct WaitFilter {
@@ -129,6 +130,13 @@ struct FindUndelivered {
   bool buffered = true;
   std::string name{};
   std::string business_key{};
+  Paging paging{};
+};
+
+/// Events that the transport of an outbound channel has not taken yet.
+struct FindOutboundEvents {
+  using Result = Page<OutboundEvent>;
+  std::string channel{};
   Paging paging{};
 };
 
