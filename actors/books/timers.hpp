@@ -5,6 +5,7 @@
 #include "actors/runtime/clock.hpp"
 #include "model/deployment/catalog.hpp"
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -40,6 +41,26 @@ class Timers : public Deadlines<WaitId> {
       remove(change.due, change.timer);
     }
   }
+
+  /// A timer is `instant` if it was due when it was set. An instance that fires one after another,
+  /// more often than any list is long, never lets time pass.
+  void note_firing(InstanceId instance, bool instant, TimePoint now) {
+    if (next() > now) {
+      instant_firings_.clear();
+    } else if (instant) {
+      ++instant_firings_[instance];
+    } else {
+      instant_firings_.erase(instance);
+    }
+  }
+  [[nodiscard]] bool is_spinning(InstanceId instance) const {
+    constexpr std::uint32_t most_in_a_row = 200'000;
+    const auto found = instant_firings_.find(instance);
+    return found != instant_firings_.end() && found->second >= most_in_a_row;
+  }
+
+ private:
+  std::map<InstanceId, std::uint32_t> instant_firings_;
 };
 
 /// The timer start events of each definition's latest version.

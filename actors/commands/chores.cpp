@@ -14,15 +14,24 @@ namespace {
 constexpr std::size_t slice = 256;
 
 /// `now` is when it was found due: the wall clock may have stepped back since.
-Routine<> fire(Errand& errand, WaitId timer, TimePoint now) {
+Routine<> fire(Context& context, Errand& errand, WaitId timer, TimePoint now) {
+  const bool spins = context.timers.is_spinning(timer.instance);
+  bool instant = false;
   auto act = [&](InstanceActor& instance) {
     const model::OpenWait* wait =
         instance.running() ? instance.state().find(timer.number) : nullptr;
-    if (wait != nullptr && wait->kind == WaitKind::timer && wait->due <= now) {
+    if (wait == nullptr || wait->kind != WaitKind::timer || wait->due > now) return;
+    instant = wait->due <= wait->opened;
+    if (instant && spins) {
+      instance.apply(model::Fail{
+          timer.number,
+          "expected time to pass, found an endless loop through a timer that is due at once"});
+    } else {
       instance.apply(model::Occur{timer.number});
     }
   };
   co_await errand.visit(timer.instance, act);
+  context.timers.note_firing(timer.instance, instant, context.now);
   co_return Done{};
 }
 
@@ -111,9 +120,9 @@ Errands due_chores(Context& context, std::uint64_t committed_group) {
   context.buffer.expire(now, slice);
   while (chores.size() < slice && context.timers.next() <= now) {
     const WaitId timer = context.timers.take_due(now).value();
-    chores.push_back(make_errand({lane_of(timer.instance)}, [timer, now](Context&, Errand& self) {
-      return fire(self, timer, now);
-    }));
+    chores.push_back(make_errand(
+        {lane_of(timer.instance)},
+        [timer, now](Context& engine, Errand& self) { return fire(engine, self, timer, now); }));
   }
   while (const auto start = context.start_timers.take_due(now, context.zone)) {
     if (!start->version->suspended) chores.push_back(start_by_timer(*start));

@@ -13,7 +13,7 @@ using Candidates = std::optional<Directory::Ids>;
 
 constexpr std::size_t most_visited = 8;
 /// Listing more candidates than this would hold up the router, and a scan finds them as quickly.
-constexpr std::size_t most_listed = 50'000;
+constexpr std::size_t most_listed = 8192;
 /// A reader holds back the store's growth, so a long scan takes a new one now and then.
 constexpr std::size_t instances_per_reader = 4096;
 

@@ -3,6 +3,20 @@
 #include <algorithm>
 
 namespace signalbox::actors {
+namespace {
+
+bool is_throw(const model::Effect& effect) {
+  return std::holds_alternative<model::ThrowMessage>(effect) ||
+         std::holds_alternative<model::ThrowSignal>(effect) ||
+         std::holds_alternative<model::ThrowEvent>(effect);
+}
+
+}  // namespace
+
+// Calls one after another, as in a sequential loop, are no chain however many there are.
+std::uint32_t depth_of(const model::Effect& effect, std::uint32_t cause_depth) {
+  return cause_depth < 2 || is_throw(effect) ? cause_depth + 1 : cause_depth;
+}
 
 void Outbox::push_back(persistence::OutboxRecord record) {
   charge(record);
@@ -41,9 +55,7 @@ void Outbox::charge(const persistence::OutboxRecord& record) {
   constexpr std::int64_t allowance = 16;
   constexpr std::int64_t dearest_throw = 200;
   const auto* effect = std::get_if<model::Effect>(&record.what);
-  const bool thrown = effect != nullptr && !std::holds_alternative<model::Tell>(*effect) &&
-                      !std::holds_alternative<model::CallSignalId>(*effect) &&
-                      !std::holds_alternative<model::Publish>(*effect);
+  const bool thrown = effect != nullptr && is_throw(*effect);
   if (record.depth <= 1) {
     credit_ += allowance;
   } else {

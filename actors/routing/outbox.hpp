@@ -12,6 +12,9 @@ struct Consequence : persistence::OutboxRecord {
   bool stored = false;
 };
 
+/// How far from its command an effect lies, if a step at `cause_depth` has sent it.
+std::uint32_t depth_of(const model::Effect& effect, std::uint32_t cause_depth);
+
 /// What one command has yet to do, in order. An entry reaches the disk only if a group is sealed
 /// while it is still here, and most never are.
 class Outbox {

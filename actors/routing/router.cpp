@@ -231,7 +231,8 @@ void Router::gather_reports() {
     context_.pass_on(report.notices);
     context_.retention.note(report.history_expires);
     for (auto& [cause, effect] : report.effects) {
-      persistence::OutboxRecord consequence{std::move(effect), cause.depth + 1};
+      const std::uint32_t depth = depth_of(effect, cause.depth);
+      persistence::OutboxRecord consequence{std::move(effect), depth};
       context_.expect_birth(consequence);
       cause.errand->outbox.push_back(std::move(consequence));
     }

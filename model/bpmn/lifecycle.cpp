@@ -22,7 +22,6 @@ void pass_through(Run& run, const Scope& container, ElementIndex element) {
     ScopeContext context{run.step, container, element};
     do_work(run, context);
   }
-  run.step.record(Passage::Kind::entered, element);
   const Move onward{&container, element, Stage::pass_on};
   if (node.deferred_after) return run.defer(onward);
   try {

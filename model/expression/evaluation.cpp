@@ -195,7 +195,10 @@ const Value* Evaluation::follow(const Node& node, Value& scratch) {
   const Value* base = node.object.empty() ? &view(first, scratch) : follow(first, scratch);
   if (base == nullptr) return ask_host(node, std::span{node.children}.subspan(1), scratch);
   if (base->is_null()) return base;
-  if (node.form == Form::property) return &juel::property(*base, node.name, scratch);
+  if (node.form == Form::property) {
+    const bool in_document = first.form == Form::property || first.form == Form::index;
+    return &juel::property(*base, node.name, in_document, scratch);
+  }
   if (node.builtin == nullptr) {
     throw mismatch(fmt::format("something that has a method '{}' with {} argument(s)", node.name,
                                node.children.size() - 1),

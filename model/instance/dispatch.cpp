@@ -144,12 +144,17 @@ class Dispatch {
       throw refusal(ErrorCode::not_found, "expected the incident {}, found none",
                     WaitId{header_.id, retry.wait});
     }
-    if (std::holds_alternative<JobDetails>(incident->details)) {
-      Wait job = *incident;
-      job.kind = WaitKind::job;
-      job.failure.clear();
-      std::get<JobDetails>(job.details).failures = 0;
-      state_.replace_wait(*incident, std::move(job));
+    Wait revived = *incident;
+    revived.failure.clear();
+    if (auto* job = std::get_if<JobDetails>(&revived.details)) {
+      revived.kind = WaitKind::job;
+      job->failures = 0;
+    } else if (std::holds_alternative<Schedule>(revived.details)) {
+      revived.kind = WaitKind::timer;
+      revived.due = step_.now();
+    }
+    if (revived.kind != WaitKind::incident) {
+      state_.replace_wait(*incident, std::move(revived));
       return;
     }
     state_.close_wait(*incident);

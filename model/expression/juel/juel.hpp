@@ -22,7 +22,8 @@ std::int64_t to_integer(const Value& value);
 double to_double(const Value& value);
 std::string to_string(const Value& value);
 
-const Value& property(const Value& base, std::string_view name, Value& scratch);
+/// Inside a JSON document, as in Flowable, a text or a number has null for any property.
+const Value& property(const Value& base, std::string_view name, bool in_document, Value& scratch);
 const Value& element(const Value& base, const Value& key);
 
 Value negate(const Value& operand);

@@ -115,12 +115,13 @@ std::string to_string(const Value& value) {
   return text;
 }
 
-const Value& property(const Value& base, std::string_view name, Value& scratch) {
+const Value& property(const Value& base, std::string_view name, bool in_document, Value& scratch) {
   if (const auto* entries = base.if_object()) {
     const Value* found = entries->if_contains(name);
     return found != nullptr ? *found : null_value();
   }
   if (base.is_string() && name == "blank") return scratch = trimmed(base.get_string()).empty();
+  if (in_document) return null_value();
   throw mismatch(fmt::format("something that has a property '{}'", name), base);
 }
 
