@@ -1,0 +1,8 @@
+if(NOT TARGET signalbox::scenario)
+  return()
+endif()
+
+signalbox_test(actors
+  SOURCES models.cpp story.cpp calls_test.cpp events_test.cpp instances_test.cpp jobs_test.cpp
+    mailbox_test.cpp messages_test.cpp versions_test.cpp
+  LINK signalbox::signalbox signalbox::scenario)
