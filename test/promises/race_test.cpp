@@ -1,5 +1,6 @@
 #include "crowd.hpp"
 
+#include <barrier>
 #include <functional>
 #include <future>
 #include <latch>
@@ -26,6 +27,29 @@ void race(const std::function<void(std::size_t)>& racer) {
     }));
   }
   for (auto& thread : threads) thread.get();
+}
+
+/// Has all racers send their command for each key at the same moment, and says how many instances
+/// the receipts name as started.
+template <class MakeCommand>
+std::size_t race_for_keys(Engine& engine, std::size_t keys, MakeCommand command) {
+  std::atomic<std::size_t> started = 0;
+  std::barrier together{racers};
+  race([&](std::size_t racer) {
+    for (std::size_t key = 0; key < keys; ++key) {
+      together.arrive_and_wait();
+      engine.execute_async(command(racer, key), [&](const Result<Receipt>& receipt) {
+        started += receipt.value().started.size();
+      });
+    }
+  });
+  engine.wait_idle();
+  return started;
+}
+
+/// A seeded engine does nothing until it is waited for, so it is sure to see rivals side by side.
+std::vector<Options> threaded_and_seeded() {
+  return {threaded(), {.throwaway = true, .manual_clock = new_year, .scheduler_seed = 1}};
 }
 
 std::string token(std::size_t racer, std::size_t turn) {
@@ -135,26 +159,27 @@ BOOST_AUTO_TEST_CASE(the_scheduler_seed_alone_decides_the_interleaving) {
 }
 
 BOOST_AUTO_TEST_CASE(racing_first_messages_for_a_key_start_one_instance) {
-  constexpr std::size_t keys = 40;
-  Engine engine{threaded()};
-  engine.execute(Deploy{{inbox()}});
-  race([&](std::size_t racer) {
-    for (std::size_t key = 0; key < keys; ++key) {
-      engine.execute(CorrelateMessage{.name = "note",
-                                      .business_key = std::to_string(key),
-                                      .variables = {{"token", token(racer, key)}, {"key", key}},
-                                      .ordering_key = own_order(racer)});
-    }
-  });
+  constexpr std::size_t keys = 20;
+  const auto first_message = [](std::size_t racer, std::size_t key) {
+    return CorrelateMessage{.name = "note",
+                            .business_key = std::to_string(key),
+                            .variables = {{"token", token(racer, key)}, {"key", key}},
+                            .ordering_key = own_order(racer)};
+  };
+  for (const Options& options : threaded_and_seeded()) {
+    Engine engine{options};
+    engine.execute(Deploy{{inbox()}});
+    BOOST_TEST(race_for_keys(engine, keys, first_message) == keys);
 
-  const auto instances = engine.create_instance_query().list();
-  BOOST_TEST(instances.size() == keys);
-  for (const Instance& instance : instances) {
-    Tokens expected;
-    for (std::size_t racer = 0; racer < racers; ++racer) {
-      expected.push_back(token(racer, std::stoul(instance.business_key)));
+    const auto instances = engine.create_instance_query().list();
+    BOOST_TEST(instances.size() == keys);
+    for (const Instance& instance : instances) {
+      Tokens expected;
+      for (std::size_t racer = 0; racer < racers; ++racer) {
+        expected.push_back(token(racer, std::stoul(instance.business_key)));
+      }
+      BOOST_TEST(std::ranges::is_permutation(log_of(engine, instance.id), expected));
     }
-    BOOST_TEST(std::ranges::is_permutation(log_of(engine, instance.id), expected));
   }
 }
 
@@ -190,21 +215,21 @@ BOOST_AUTO_TEST_CASE(asynchronous_commands_of_one_key_take_effect_in_order) {
 }
 
 BOOST_AUTO_TEST_CASE(racing_unique_start_events_start_one_instance) {
-  constexpr std::size_t orders = 40;
-  Engine engine{threaded()};
-  engine.execute(watcher("storeAsUniqueReferenceId"));
-  std::atomic<std::size_t> started = 0;
-  race([&](std::size_t racer) {
-    for (std::size_t order = 0; order < orders; ++order) {
-      auto event = engine.create_event("change").set_field("order", std::to_string(order));
-      started += event.ordering_key(own_order(racer)).send().started.size();
-    }
-  });
+  constexpr std::size_t orders = 20;
+  const auto event = [](std::size_t racer, std::size_t order) {
+    return ReceiveEvent{.key = "change",
+                        .payload = {{"order", std::to_string(order)}},
+                        .ordering_key = own_order(racer)};
+  };
+  for (const Options& options : threaded_and_seeded()) {
+    Engine engine{options};
+    engine.execute(watcher("storeAsUniqueReferenceId"));
+    BOOST_TEST(race_for_keys(engine, orders, event) == orders);
 
-  BOOST_TEST(started.load() == orders);
-  for (std::size_t order = 0; order < orders; ++order) {
-    auto query = engine.create_instance_query();
-    BOOST_TEST(query.variable_value_equals("order", std::to_string(order)).count() == 1U);
+    for (std::size_t order = 0; order < orders; ++order) {
+      auto query = engine.create_instance_query();
+      BOOST_TEST(query.variable_value_equals("order", std::to_string(order)).count() == 1U);
+    }
   }
 }
 
