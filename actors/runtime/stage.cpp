@@ -17,7 +17,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <future>
+#include <latch>
 #include <string_view>
 #include <thread>
 
@@ -87,7 +87,7 @@ caf::behavior set_actor(caf::event_based_actor* self, SubscriptionSet* set,
 }
 
 caf::behavior router_actor(caf::event_based_actor* self, Router* router,
-                           const std::shared_ptr<std::promise<void>>& stopped) {
+                           const std::shared_ptr<std::latch>& stopped) {
   return {
       [=](Proceed) {
         take_over(self);
@@ -97,7 +97,7 @@ caf::behavior router_actor(caf::event_based_actor* self, Router* router,
       },
       [=](Quit) {
         self->quit();
-        stopped->set_value();
+        stopped->count_down();
       },
   };
 }
@@ -148,7 +148,7 @@ struct Stage::Parts {
   caf::actor_system& system;
   bool seeded;
   std::shared_ptr<Phase> phase = std::make_shared<Phase>();
-  std::shared_ptr<std::promise<void>> stopped = std::make_shared<std::promise<void>>();
+  std::shared_ptr<std::latch> stopped = std::make_shared<std::latch>(1);
 
   [[nodiscard]] caf::scheduler::test_coordinator& by_hand() const {
     return static_cast<caf::scheduler::test_coordinator&>(system.scheduler());
@@ -203,10 +203,9 @@ void Stage::wake_router() {
 }
 
 void Stage::stop() {
-  auto stopped = parts_->stopped->get_future();
   caf::anon_send(parts_->phase->router, Quit::value);
   if (parts_->seeded) parts_->by_hand().run();
-  stopped.wait();
+  parts_->stopped->wait();
   take_over(body(parts_->phase->router));
 }
 

@@ -193,7 +193,9 @@ BOOST_AUTO_TEST_CASE(asynchronous_commands_of_one_key_take_effect_in_order) {
       submitted[racer].push_back(token(racer, submitted[racer].size()));
       return Variables{{"token", submitted[racer].back()}, {"key", key}};
     };
-    const auto submit = [&](auto command) { engine.execute_async(command, [](const auto&) {}); };
+    const auto submit = [&](auto command) {
+      engine.execute_async(std::move(command), [](const auto&) {});
+    };
     submit(StartInstance{.definition_key = "inbox", .business_key = key, .variables = next()});
     for (std::size_t turn = 0; turn < 40; ++turn) {
       submit(CorrelateMessage{.name = "memo", .business_key = key, .variables = next()});
