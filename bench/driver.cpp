@@ -100,6 +100,13 @@ Member Population::pick() {
   return target();
 }
 
+void Population::aim(bool random_target) {
+  const std::scoped_lock lock{mutex_};
+  random_target_ = random_target;
+  std::ranges::sort(members_, {}, &Member::instance);
+  oldest_ = 0;
+}
+
 Member& Population::target() {
   return members_[(random_target_ ? random_() : oldest_++) % members_.size()];
 }

@@ -98,6 +98,8 @@ class Population {
   Member replace(Member newcomer);
   /// Each in turn, or any.
   Member pick();
+  /// From now on the target is any member, or else the oldest.
+  void aim(bool random_target);
 
  private:
   Member& target();

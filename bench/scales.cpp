@@ -8,12 +8,6 @@
 namespace signalbox::bench {
 namespace {
 
-Seconds time_of(const std::function<void()>& work) {
-  const auto began = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::steady_clock::now() - began;
-}
-
 std::vector<int> items(std::size_t size) {
   std::vector<int> numbers(size);
   std::iota(numbers.begin(), numbers.end(), 0);

@@ -9,11 +9,17 @@ Rig::Rig(const Settings& chosen, std::initializer_list<std::string_view> files)
       folder{chosen.folder},
       standing{chosen.random_target},
       driver{chosen.clients, chosen.blocking},
-      engine{{.store = folder.path() / "store",
-              .history = chosen.history,
-              .max_in_flight = std::max(Options{}.max_in_flight, 2 * chosen.clients),
-              .actor_threads = chosen.actor_threads}} {
+      engine{options()} {
   for (const std::string_view file : files) engine.deploy({models / file});
+}
+
+Options Rig::options() const {
+  return {.store = folder.path() / "store",
+          .history = settings.history,
+          .max_in_flight = std::max(Options{}.max_in_flight, 2 * settings.clients),
+          .actor_threads = settings.actor_threads,
+          .manual_clock =
+              settings.manual_clock ? std::optional{parse_time("2030-01-01")} : std::nullopt};
 }
 
 void Rig::subscribe(std::size_t count) {
@@ -48,74 +54,93 @@ void Rig::complete(WaitId task) {
   driver.finish()();
 }
 
-namespace {
+StartBuilder Rig::start_of(Model model, std::int64_t number) {
+  StartBuilder builder{engine, {model.kind, model.key}};
+  builder.business_key(Member{number}.key())
+      .set_variable("orderId", number)
+      .set_variable("customer", "Customer 123")
+      .set_variable("amount", 99.95);
+  return builder;
+}
 
-struct Model {
-  const char* key;
-  DefinitionKind kind = DefinitionKind::process;
-};
+namespace {
 
 template <class Then>
 void start(Rig& rig, Driver& driver, Model model, std::int64_t number, Then then) {
-  driver.call((model.kind == DefinitionKind::process ? rig.engine.create_process_instance(model.key)
-                                                     : rig.engine.create_case_instance(model.key))
-                  .business_key(Member{number}.key())
-                  .set_variable("orderId", number)
-                  .set_variable("customer", "Customer 123")
-                  .set_variable("amount", 99.95),
-              &StartBuilder::start, &StartBuilder::start_async,
+  driver.call(rig.start_of(model, number), &StartBuilder::start, &StartBuilder::start_async,
               [number, then](const Instance& instance) { then(Member{number, instance.id}); });
 }
 
-/// The rate of an operation while instances of a model stand.
-double rate_among(Rig& rig, Model model, const Driver::Operation& operation) {
-  rig.filler.repeat(rig.settings.standing, [&] {
-    start(rig, rig.filler, model, rig.standing.draw(), [&rig](Member member) {
-      rig.standing.add(member);
-      rig.filler.finish()();
-    });
-  });
+/// The rate of an operation that leaves as many instances standing as it found.
+double steady_rate(Rig& rig, const Driver::Operation& operation) {
   const double rate = rig.driver.rate(rig.settings.time, operation);
   rig.verify_instances(rig.settings.standing);
   return rate;
 }
 
-/// Each operation starts an instance that ends within the call.
-double rate_of_passing(Rig rig, Model model) {
-  return rate_among(rig, {"order"}, [&] {
-    start(rig, rig.driver, model, rig.standing.draw(), rig.driver.finish());
+void pay(Rig& rig, MessageBuilder message) {
+  rig.driver.call(message, &MessageBuilder::correlate, &MessageBuilder::correlate_async,
+                  rig.driver.finish());
+}
+
+}  // namespace
+
+void Rig::fill(Model model) {
+  filler.repeat(settings.standing, [&] {
+    start(*this, filler, model, standing.draw(), [this](Member member) {
+      standing.add(member);
+      filler.finish()();
+    });
   });
 }
 
-/// Each operation starts an instance, which takes the place of a standing one, and ends that one.
-double rate_of_replacing(Rig rig, Model model, void (*end)(Rig&, Member)) {
-  const double rate = rate_among(rig, model, [&] {
-    start(rig, rig.driver, model, rig.standing.draw(),
-          [&rig, end](Member newcomer) { end(rig, rig.standing.replace(newcomer)); });
-  });
-  const InstanceId standing = rig.standing.pick().instance;
-  verify("waits of a standing instance", 1,
-         rig.engine.create_wait_query().instance_id(standing).count());
-  return rate;
+MessageBuilder payment_by_key(Rig& rig, Member order) {
+  MessageBuilder message = rig.engine.create_message_correlation("paid");
+  message.process_instance_business_key(order.key()).set_variable("paid", true);
+  return message;
 }
 
-void pay(Rig& rig, MessageBuilder& message) {
-  rig.driver.call(message.set_variable("paid", true), &MessageBuilder::correlate,
-                  &MessageBuilder::correlate_async, rig.driver.finish());
+MessageBuilder payment_by_variable(Rig& rig, Member order) {
+  MessageBuilder message = rig.engine.create_message_correlation("paid");
+  message.process_instance_variable_equals("orderId", order.number).set_variable("paid", true);
+  return message;
 }
 
 void pay_by_key(Rig& rig, Member order) {
-  pay(rig,
-      rig.engine.create_message_correlation("paid").process_instance_business_key(order.key()));
+  pay(rig, payment_by_key(rig, order));
 }
 
 void pay_by_variable(Rig& rig, Member order) {
-  pay(rig, rig.engine.create_message_correlation("paid").process_instance_variable_equals(
-               "orderId", order.number));
+  pay(rig, payment_by_variable(rig, order));
 }
 
 void throw_signal(Rig& rig, Member catcher) {
   start(rig, rig.driver, {"thrower"}, catcher.number, rig.driver.finish());
+}
+
+double rate_of_replacing(Rig& filled, Model model, Ending end) {
+  const double rate = steady_rate(filled, [&] {
+    start(filled, filled.driver, model, filled.standing.draw(),
+          [&filled, end](Member newcomer) { end(filled, filled.standing.replace(newcomer)); });
+  });
+  const InstanceId standing = filled.standing.pick().instance;
+  verify("waits of a standing instance", 1,
+         filled.engine.create_wait_query().instance_id(standing).count());
+  return rate;
+}
+
+namespace {
+
+/// Each operation starts an instance that ends within the call.
+double rate_of_passing(Rig rig, Model model) {
+  rig.fill({"order"});
+  return steady_rate(
+      rig, [&] { start(rig, rig.driver, model, rig.standing.draw(), rig.driver.finish()); });
+}
+
+double fill_and_replace(Rig rig, Model model, Ending end) {
+  rig.fill(model);
+  return rate_of_replacing(rig, model, end);
 }
 
 void complete_its_task(Rig& rig, Member owner) {
@@ -129,15 +154,15 @@ double straight(const Settings& settings) {
 }
 
 double order(const Settings& settings) {
-  return rate_of_replacing({settings, {"order.bpmn"}}, {"order"}, pay_by_key);
+  return fill_and_replace({settings, {"order.bpmn"}}, {"order"}, pay_by_key);
 }
 
 double variable(const Settings& settings) {
-  return rate_of_replacing({settings, {"order.bpmn"}}, {"order"}, pay_by_variable);
+  return fill_and_replace({settings, {"order.bpmn"}}, {"order"}, pay_by_variable);
 }
 
 double signal(const Settings& settings) {
-  return rate_of_replacing({settings, {"catcher.bpmn", "thrower.bpmn"}}, {"catcher"}, throw_signal);
+  return fill_and_replace({settings, {"catcher.bpmn", "thrower.bpmn"}}, {"catcher"}, throw_signal);
 }
 
 double event(const Settings& settings) {
@@ -151,7 +176,7 @@ double event(const Settings& settings) {
 }
 
 double task(const Settings& settings) {
-  return rate_of_replacing({settings, {"approval.bpmn"}}, {"approval"}, complete_its_task);
+  return fill_and_replace({settings, {"approval.bpmn"}}, {"approval"}, complete_its_task);
 }
 
 double call(const Settings& settings) {
@@ -159,8 +184,8 @@ double call(const Settings& settings) {
 }
 
 double claim(const Settings& settings) {
-  return rate_of_replacing({settings, {"claim.cmmn"}}, {"claim", DefinitionKind::case_model},
-                           complete_its_task);
+  return fill_and_replace({settings, {"claim.cmmn"}}, {"claim", DefinitionKind::case_model},
+                          complete_its_task);
 }
 
 double signal_id_call(const Settings& settings) {

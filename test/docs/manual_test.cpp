@@ -4,6 +4,7 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include <algorithm>
 #include <future>
 
 using namespace std::chrono_literals;
@@ -59,6 +60,8 @@ BOOST_AUTO_TEST_CASE(an_early_message_is_kept_and_a_repeat_is_not) {
   start("invoice", 17);
   start("invoice", 17);
   BOOST_TEST(waiting_at("payment") == 1U);
+  BOOST_TEST(payment.process_instance_variable_equals("orderId", 18).correlate().duplicate);
+  BOOST_TEST(!payment.process_instance_business_key("A-18").correlate().duplicate);
 }
 
 BOOST_AUTO_TEST_CASE(a_message_is_sent_without_blocking) {
@@ -121,15 +124,49 @@ BOOST_AUTO_TEST_CASE(an_outbound_channel_hands_over_its_events) {
       </process>
     </definitions>)");
   start("tell", 9);
+  auto waiting = engine.create_outbound_event_query("audit").list_page(0, 20);
+  BOOST_TEST(waiting.at(0).last_failure.empty());
+
+  engine.attach("audit", [](auto /*events*/) { throw std::runtime_error{"the broker is down"}; });
+  engine.wait_idle();
+  waiting = engine.create_outbound_event_query("audit").list();
+  BOOST_TEST(waiting.at(0).last_failure == "the broker is down");
 
   std::vector<std::string> published;
   const auto publish = [&](const std::string& body) { published.push_back(body); };
   engine.attach("audit", [&](std::span<const signalbox::OutboundEvent> events) {
     for (const signalbox::OutboundEvent& event : events) publish(event.body);
   });
-  engine.wait_idle();
+  engine.advance(1h);
+  BOOST_TEST(engine.create_outbound_event_query("audit").count() == 0U);
   BOOST_REQUIRE(published.size() == 1U);
   BOOST_TEST(signalbox::to_text(signalbox::parse_json(published[0]).at("customerId")) == "C-9");
+}
+
+BOOST_AUTO_TEST_CASE(a_condition_that_holds_starts_a_process) {
+  engine.deploy_text("cool.bpmn", R"(
+    <definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL">
+      <process id="cool"><startEvent id="hot"><conditionalEventDefinition>
+        <condition>${temperature > 30}</condition>
+      </conditionalEventDefinition></startEvent></process>
+    </definitions>)");
+  signalbox::Receipt receipt = engine.evaluate_conditions({{"temperature", 31}});
+  BOOST_TEST(engine.variables(receipt.started.at(0).instance).at("temperature").as_int64() == 31);
+  BOOST_TEST(!engine.evaluate_conditions({{"temperature", 30}}).unmatched.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_cursor_visits_each_instance_once) {
+  std::vector<signalbox::InstanceId> started(250);
+  std::ranges::generate(started, [&] { return start("invoice", 17); });
+  std::vector<signalbox::InstanceId> visited;
+  const auto visit = [&](const signalbox::Instance& instance) { visited.push_back(instance.id); };
+
+  auto page = engine.create_instance_query().list_page(0, 100);
+  while (!page.empty()) {
+    for (const signalbox::Instance& instance : page) visit(instance);
+    page = engine.create_instance_query().after(page.back().id).list_page(0, 100);
+  }
+  BOOST_TEST(visited == started);
 }
 
 BOOST_AUTO_TEST_CASE(a_job_is_retried_becomes_an_incident_and_is_repaired) {
