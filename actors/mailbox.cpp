@@ -38,7 +38,7 @@ bool submit_if(const Executor& executor, caf::scheduled_actor* self, caf::messag
 }
 
 template <class Accept>
-caf::actor spawn_mailbox(Engine& engine, Accept accept) {
+caf::actor spawn_mailbox(Engine& engine, const Accept& accept) {
   return MailboxAccess::system(engine).spawn<caf::hidden>([accept](caf::event_based_actor* self) {
     self->set_default_handler([accept](caf::scheduled_actor* actor,
                                        caf::message_view& message) -> caf::result<caf::message> {
@@ -71,8 +71,10 @@ std::shared_ptr<HostSystem> on_actor_system(caf::actor_system& system) {
 caf::actor mailbox(Engine& engine) {
   return spawn_mailbox(engine, [executor = Executor{engine}](auto* self, auto& message) {
     const auto as_it_is = [](auto& /*command*/) {};
-#define SIGNALBOX_ACCEPT(Command) submit_if<Command>(executor, self, message, as_it_is) ||
-    return SIGNALBOX_FOR_EACH_COMMAND(SIGNALBOX_ACCEPT) false;
+#define SIGNALBOX_ACCEPT(Command) \
+  if (submit_if<Command>(executor, self, message, as_it_is)) return true;
+    SIGNALBOX_FOR_EACH_COMMAND(SIGNALBOX_ACCEPT)
+    return false;
   });
 }
 

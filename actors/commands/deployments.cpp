@@ -73,6 +73,8 @@ Deployment deployment_view(const model::Bundle& bundle, const model::Reading& re
 std::vector<Problem> lint(const model::Catalog& catalog, const model::Bundle& bundle) {
   std::vector<const model::Definition*> fresh;
   std::vector<const model::Definition*> deployed;
+  fresh.reserve(bundle.versions.size());
+  deployed.reserve(catalog.latest().size());
   for (const auto& version : bundle.versions) fresh.push_back(version.definition.get());
   for (const auto* version : catalog.latest()) deployed.push_back(version->definition.get());
   return model::lint(fresh, deployed);

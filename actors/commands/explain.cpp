@@ -175,6 +175,7 @@ Routine<std::vector<NearMiss>> near_misses(Context& context, Errand& errand,
   std::vector<Inquiry> inquiries(suspects.size(),
                                  Inquiry{&envelope, envelope.instance && near.empty()});
   std::vector<Visit> visits;
+  visits.reserve(suspects.size());
   for (std::size_t at = 0; at < suspects.size(); ++at)
     visits.emplace_back(suspects[at], inquiries[at]);
   const std::span<Visit> all{visits};

@@ -179,6 +179,7 @@ Routine<Migration> perform(Context& context, Errand& errand, MigrateInstances& c
   for (std::size_t first = 0; first < ids.size(); first += slice) {
     std::vector<Move> moves(std::min(slice, ids.size() - first), Move{&command});
     std::vector<Visit> visits;
+    visits.reserve(moves.size());
     for (Move& move : moves) visits.emplace_back(ids[first + visits.size()], move);
     const std::span<Visit> all{visits};
     co_await errand.visit(all);

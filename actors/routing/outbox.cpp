@@ -35,7 +35,7 @@ void Outbox::erase(Entry entry, Journal& journal) {
 
 // Entries come in at either end, so those that are not stored yet are found there.
 void Outbox::save(Journal& journal) {
-  const auto save_from = [&](auto entry, auto last) {
+  const auto save_from = [&](auto entry, const auto& last) {
     for (; entry != last && !entry->stored; ++entry) {
       if (serial_ == 0) serial_ = journal.new_serial();
       journal.put<persistence::OutboxRecord>({serial_, entry->place}, *entry);

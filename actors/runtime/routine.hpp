@@ -20,7 +20,7 @@ void free_frame(void* frame, std::size_t size);
 template <class T = Done>
 class [[nodiscard]] Routine {
  public:
-  struct promise_type;  // NOLINT(readability-identifier-naming): the language names it.
+  struct promise_type;
   using Handle = std::coroutine_handle<promise_type>;
 
   struct promise_type {

@@ -28,7 +28,7 @@ void SubscriptionSet::apply(WaitChange& change) {
     std::vector<std::uint32_t> changed;
     const auto& holder = waits_.describe(change.wait.instance, std::move(change.terms), changed);
     if (!buffer_.asks_about(changed)) return;
-    for (const auto& [number, entry] : holder.entries) look_in_buffer(entry, change.cause);
+    holder.for_each([&](const auto& entry) { look_in_buffer(entry, change.cause); });
   } else {
     const bool asks = change.kind == WaitChange::Kind::opened_for_event;
     look_in_buffer(waits_.open(change.wait, asks, change.address.term, std::move(change.terms)),

@@ -20,44 +20,62 @@ void note_missing(const Terms& from, const Terms& in, std::vector<std::uint32_t>
 
 }  // namespace
 
+WaitIndex::Entry* WaitIndex::Holder::find(WaitNumber number) {
+  if (first_.wait.number == number) return &first_;
+  return more_ && more_->contains(number) ? &more_->at(number) : nullptr;
+}
+
+WaitIndex::Entry& WaitIndex::Holder::add(WaitNumber number) {
+  if (size() == 0) return first_;
+  if (!more_) more_ = std::make_unique<std::map<WaitNumber, Entry>>();
+  return (*more_)[number];
+}
+
+void WaitIndex::Holder::erase(WaitNumber number) {
+  if (first_.wait.number == number) {
+    first_ = {};
+  } else {
+    more_->erase(number);
+  }
+}
+
 WaitIndex::WaitIndex()
     : indexed_{term(Facet::business_key, "").facet, term(Facet::correlation_key, "").facet} {}
 
 const WaitIndex::Entry& WaitIndex::open(WaitId wait, bool asks, Term address, Terms terms) {
   Holder& holder = holder_of(wait.instance);
-  auto [at, fresh] = holder.entries.try_emplace(wait.number);
-  if (!fresh) unpost(at->second);
-  at->second = {wait, asks, address, std::move(terms), &holder};
-  post(at->second);
-  return at->second;
+  Entry* entry = holder.find(wait.number);
+  if (entry != nullptr) {
+    unpost(*entry);
+  } else {
+    entry = &holder.add(wait.number);
+  }
+  *entry = {wait, asks, address, std::move(terms), &holder};
+  post(*entry);
+  return *entry;
 }
 
 void WaitIndex::close(WaitId wait) {
   const auto holder = holders_.find(wait.instance);
   if (holder == holders_.end()) return;
-  auto& entries = holder->second->entries;
-  const auto entry = entries.find(wait.number);
-  if (entry == entries.end()) return;
-  unpost(entry->second);
-  entries.erase(entry);
-  if (entries.empty()) holders_.erase(holder);
+  const Entry* entry = holder->second->find(wait.number);
+  if (entry == nullptr) return;
+  unpost(*entry);
+  holder->second->erase(wait.number);
+  if (holder->second->size() == 0) holders_.erase(holder);
 }
 
 const WaitIndex::Holder& WaitIndex::describe(InstanceId instance, Terms terms,
                                              std::vector<std::uint32_t>& changed) {
   Holder& holder = holder_of(instance);
-  if (!holder.entries.empty()) {
+  if (holder.size() > 0) {
     note_missing(holder.terms, terms, changed);
     note_missing(terms, holder.terms, changed);
   }
   const bool moves = std::ranges::any_of(changed, [&](auto one) { return indexed_.contains(one); });
-  if (moves) {
-    for (const auto& [number, entry] : holder.entries) unpost(entry);
-  }
+  if (moves) holder.for_each([this](const Entry& entry) { unpost(entry); });
   holder.terms = std::move(terms);
-  if (moves) {
-    for (const auto& [number, entry] : holder.entries) post(entry);
-  }
+  if (moves) holder.for_each([this](const Entry& entry) { post(entry); });
   return holder;
 }
 
@@ -96,10 +114,10 @@ void WaitIndex::index_facet(std::uint32_t facet) {
     }
   };
   for (const auto& [instance, holder] : holders_) {
-    for (const auto& [number, entry] : holder->entries) {
+    holder->for_each([&](const Entry& entry) {
       post_under(entry, entry.terms);
-      post_under(entry, holder->terms);
-    }
+      post_under(entry, entry.holder->terms);
+    });
   }
 }
 
@@ -131,9 +149,9 @@ void WaitIndex::find_having(Search& search) {
   if (search.instance) {
     const auto holder = holders_.find(search.instance);
     if (holder == holders_.end()) return;
-    if (holder->second->entries.size() < length) {
+    if (holder->second->size() < length) {
       only = holder->second.get();
-      length = only->entries.size();
+      length = only->size();
     }
   }
   for (const Term& one : search.terms) {
@@ -148,10 +166,8 @@ void WaitIndex::find_having(Search& search) {
 
   if (only == nullptr) {
     postings_.for_each(key, consider);
-    return;
-  }
-  for (const auto& [number, entry] : only->entries) {
-    if (!consider(&entry)) return;
+  } else {
+    only->all_of([&](const Entry& entry) { return consider(&entry); });
   }
 }
 

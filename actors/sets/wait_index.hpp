@@ -7,6 +7,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -37,7 +38,7 @@ struct Search {
 /// indexed from the first search that uses it.
 class WaitIndex {
  public:
-  struct Holder;
+  class Holder;
 
   struct Entry {
     WaitId wait{};
@@ -47,10 +48,38 @@ class WaitIndex {
     const Holder* holder = nullptr;
   };
 
-  /// An instance's terms, which all its message waits share, and its waits in this set.
-  struct Holder {
-    Terms terms{};
-    std::map<WaitNumber, Entry> entries{};
+  /// An instance's terms, which all its message waits share, and its waits in this set. Most have
+  /// one, which then costs no allocation.
+  class Holder {
+   public:
+    Terms terms;
+
+    [[nodiscard]] std::size_t size() const {
+      return (first_.wait.number ? 1 : 0) + (more_ ? more_->size() : 0);
+    }
+    Entry* find(WaitNumber number);
+    Entry& add(WaitNumber number);
+    void erase(WaitNumber number);
+
+    template <class Visit>
+    void for_each(Visit visit) const {
+      all_of([&](const Entry& entry) {
+        visit(entry);
+        return true;
+      });
+    }
+
+    /// Oldest first, until `visit` returns false.
+    template <class Visit>
+    bool all_of(Visit visit) const {
+      if (first_.wait.number && !visit(first_)) return false;
+      return !more_ ||
+             std::ranges::all_of(*more_, [&](const auto& one) { return visit(one.second); });
+    }
+
+   private:
+    Entry first_;
+    std::unique_ptr<std::map<WaitNumber, Entry>> more_;
   };
 
   WaitIndex();

@@ -47,7 +47,8 @@ void Roster::tally(const Scope& scope, std::int32_t change) {
   const ScopeNumber stage = scope.parent->number;
   if (item.repetition) {
     const std::pair key{stage, scope.element};
-    if ((counts_[key] += change) == 0) counts_.erase(key);
+    counts_[key] += change;
+    if (counts_[key] == 0) counts_.erase(key);
   }
   const Status status = Status::of(scope);
   if (status.failed) return tally(scope, Hold::firm, change);

@@ -85,10 +85,11 @@ void Run::assess(const Scope& scope, Visits visits) {
   if (!assessed.exit.empty() && std::ranges::count(exitable_phases, phase) != 0) {
     attempt(scope, Move::assess, [&] { assess_exit(scope, visits); });
   }
+  const Move toggle = waiting ? Move::dismiss : Move::initiate;
   if (assessed.available && !Status::of(scope).failed) {
     attempt(scope, Move::assess, [&] {
       const bool available = is_met(assessed.available, scope);
-      if (available != waiting) plan(scope, available ? Move::initiate : Move::dismiss);
+      if (available != waiting) plan(scope, toggle);
     });
   }
 }

@@ -59,8 +59,8 @@ Value equal(const Value& left, const Value& right);
 Value not_equal(const Value& left, const Value& right);
 Value less(const Value& left, const Value& right);
 Value less_or_equal(const Value& left, const Value& right);
-Value greater(const Value& left, const Value& right);
-Value greater_or_equal(const Value& left, const Value& right);
+Value greater(const Value& high, const Value& low);
+Value greater_or_equal(const Value& high, const Value& low);
 /// `input in test`, where the test is a range, a list or a single value.
 Value satisfies(const Value& input, const Value& test);
 Value is_instance(const Value& value, const Value& type_name);

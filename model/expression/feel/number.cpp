@@ -89,7 +89,7 @@ long double to_real(const Value& value) {
 }
 
 bool rounds_away(Rounding rounding, Wide kept, Wide dropped, Wide unit) {
-  const Wide beyond_half = 2 * magnitude(dropped) - unit;
+  const Wide beyond_half = (2 * magnitude(dropped)) - unit;
   switch (rounding) {
     case Rounding::floor: return dropped < 0;
     case Rounding::ceiling: return dropped > 0;

@@ -15,7 +15,7 @@ using Items = std::vector<const Value*>;
 
 const Value& checked(const Value& value) {
   if (!value.is_number()) throw mismatch("a number", value);
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): only arguments come here.
 }
 
 double real(const Value& value) {

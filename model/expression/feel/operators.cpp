@@ -169,12 +169,12 @@ Value less_or_equal(const Value& left, const Value& right) {
   return ordered(left, right, [](std::partial_ordering order) { return std::is_lteq(order); });
 }
 
-Value greater(const Value& left, const Value& right) {
-  return less(right, left);
+Value greater(const Value& high, const Value& low) {
+  return less(low, high);
 }
 
-Value greater_or_equal(const Value& left, const Value& right) {
-  return less_or_equal(right, left);
+Value greater_or_equal(const Value& high, const Value& low) {
+  return less_or_equal(low, high);
 }
 
 Value satisfies(const Value& input, const Value& test) {

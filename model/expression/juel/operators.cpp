@@ -73,7 +73,8 @@ std::partial_ordering compare(const Value& left, const Value& right) {
   if (left.is_string() || right.is_string()) {
     return sort_key(to_string(left)) <=> sort_key(to_string(right));
   }
-  if (left.is_bool() && right.is_bool()) return left.get_bool() <=> right.get_bool();
+  if (left.is_bool() && right.is_bool())
+    return static_cast<int>(left.get_bool()) <=> static_cast<int>(right.get_bool());
   throw mismatch("something that has an order", left.is_bool() ? right : left);
 }
 
