@@ -1,84 +1,63 @@
 #include "persistence/cursor.hpp"
 
 #include "persistence/checksum.hpp"
-#include "persistence/failure.hpp"
-
-#include <boost/endian/conversion.hpp>
-
-#include <array>
 
 namespace signalbox::persistence {
-namespace {
-
-constexpr std::size_t number_size = sizeof(std::uint64_t);
-
-/// Big-endian, so that LMDB's order of bytes is the order of numbers. A second number of zero is
-/// left out, which sorts first all the same.
-class StoredKey {
- public:
-  explicit StoredKey(Key key) : size_{key.second == 0 ? number_size : 2 * number_size} {
-    boost::endian::store_big_u64(bytes_.data(), key.first);
-    boost::endian::store_big_u64(bytes_.data() + number_size, key.second);
-  }
-
-  MDB_val view() { return {size_, bytes_.data()}; }
-
- private:
-  std::array<unsigned char, 2 * number_size> bytes_{};
-  std::size_t size_;
-};
-
-}  // namespace
 
 Cursor::Cursor(const Environment& environment, Transaction& transaction, Table table)
-    : environment_{environment}, table_{table} {
-  environment.check(mdb_cursor_open(transaction.handle, environment.handle(table), &handle_),
-                    "read");
+    : environment_{environment},
+      transaction_{transaction},
+      table_{table},
+      pending_{transaction.index->of(table)},
+      rows_{environment, transaction, table} {}
+
+std::optional<std::string_view> Cursor::bytes_of(const Word& word) {
+  if (word.kind == Word::Kind::erase) return std::nullopt;
+  const std::string_view sealed = Journal{environment_, transaction_}.sealed(word);
+  return sealed.substr(0, sealed.size() - sizeof(Checksum));
 }
 
-bool Cursor::move(Key key, MDB_cursor_op operation) {
-  StoredKey stored{key};
-  MDB_val place = stored.view();
-  const int status = mdb_cursor_get(handle_, &place, &value_, operation);
-  if (status == MDB_NOTFOUND) return false;
-  environment_.check(status, "read");
-  key_ = place;
-  return true;
+std::optional<std::string_view> Cursor::get(Key key) {
+  if (const auto word = pending_.overruling(key)) return bytes_of(*word);
+  if (!rows_.to(key)) return std::nullopt;
+  return rows_.row().bytes;
 }
 
-Key Cursor::key() const {
-  const auto* bytes = static_cast<const unsigned char*>(key_.mv_data);
-  if (key_.mv_size == number_size) return {boost::endian::load_big_u64(bytes)};
-  if (key_.mv_size != 2 * number_size) {
-    fail(environment_.folder(),
-         fmt::format("expected a key of 8 or 16 bytes in {}, found {}: the store is damaged",
-                     to_string(table_), key_.mv_size));
+std::optional<Row> Cursor::last() {
+  bool found = rows_.to_last();
+  while (found && pending_.overruling(rows_.key())) found = rows_.to_previous();
+  start_at(found ? rows_.key() : Key{});
+  std::optional<Row> highest;
+  while (const auto row = next()) highest = row;
+  return highest;
+}
+
+std::size_t Cursor::count() {
+  std::size_t rows = environment_.size_of(transaction_, table_).ms_entries;
+  for (auto word = pending_.first_from({}); word; word = pending_.first_after(word->key)) {
+    if (word->kind == Word::Kind::put && !rows_.to(word->key)) ++rows;
+    if (word->kind == Word::Kind::erase && rows_.to(word->key)) --rows;
   }
-  return {boost::endian::load_big_u64(bytes), boost::endian::load_big_u64(bytes + number_size)};
+  return rows;
 }
 
-Row Cursor::row() const {
-  const std::string_view sealed{static_cast<const char*>(value_.mv_data), value_.mv_size};
-  const Row found{key(), sealed.substr(0, sealed.size() - sizeof(Checksum))};
-  const Checksum sum = checksum(table_, found.key, found.bytes);
-  if (!sealed.ends_with(std::string_view{sum.data(), sum.size()})) {
-    fail(environment_.folder(),
-         fmt::format("expected the record {}/{}/{} to match its checksum, found it damaged. "
-                     "Restore the store from a backup.",
-                     to_string(table_), found.key.first, found.key.second));
+void Cursor::start_at(Key key) {
+  on_row_ = rows_.to_first_from(key);
+  word_ = pending_.first_from(key);
+}
+
+std::optional<Row> Cursor::next() {
+  while (word_ && (!on_row_ || word_->key <= rows_.key())) {
+    const Word word = *word_;
+    word_ = pending_.first_after(word.key);
+    if (word.kind == Word::Kind::withdrawn) continue;
+    if (on_row_ && rows_.key() == word.key) on_row_ = rows_.to_next();
+    if (const auto bytes = bytes_of(word)) return Row{word.key, *bytes};
   }
-  return found;
-}
-
-void Cursor::put(Key key, std::string_view sealed, bool at_end) {
-  StoredKey stored{key};
-  MDB_val place = stored.view();
-  MDB_val value{sealed.size(), const_cast<char*>(sealed.data())};
-  environment_.check(mdb_cursor_put(handle_, &place, &value, at_end ? MDB_APPEND : 0), "write");
-}
-
-void Cursor::erase() {
-  environment_.check(mdb_cursor_del(handle_, 0), "write");
+  if (!on_row_) return std::nullopt;
+  const Row row = rows_.row();
+  on_row_ = rows_.to_next();
+  return row;
 }
 
 }  // namespace signalbox::persistence

@@ -1,43 +1,39 @@
 #pragma once
 
-#include "persistence/environment.hpp"
-#include "persistence/store.hpp"
+#include "persistence/journal.hpp"
+#include "persistence/table_cursor.hpp"
 
 #include <optional>
 #include <string_view>
 
 namespace signalbox::persistence {
 
-/// A place in a table. It must end before its transaction does.
+/// A table as readers see it: its rows, with the journal's words laid over them.
 class Cursor {
  public:
+  /// The transaction must have its `index`, and outlive this.
   Cursor(const Environment& environment, Transaction& transaction, Table table);
-  Cursor(const Cursor&) = delete;
-  Cursor& operator=(const Cursor&) = delete;
-  ~Cursor() { mdb_cursor_close(handle_); }
 
-  // Each of these moves to a row, and is false if there is none.
-  bool to(Key key) { return move(key, MDB_SET_KEY); }
-  bool to_first_from(Key key) { return move(key, MDB_SET_RANGE); }
-  bool to_next() { return move({}, MDB_NEXT); }
-  bool to_last() { return move({}, MDB_LAST); }
+  [[nodiscard]] std::optional<std::string_view> get(Key key);
+  [[nodiscard]] std::optional<Row> last();
+  /// Looks up each journalled key of the table.
+  [[nodiscard]] std::size_t count();
 
-  [[nodiscard]] Key key() const;
-  /// Throws if it does not match its checksum.
-  [[nodiscard]] Row row() const;
-
-  /// `at_end` promises a key above all others, which fills pages instead of splitting them.
-  void put(Key key, std::string_view sealed, bool at_end);
-  void erase();
+  /// Sets where `next` begins.
+  void start_at(Key key);
+  std::optional<Row> next();
 
  private:
-  bool move(Key key, MDB_cursor_op operation);
+  [[nodiscard]] std::optional<std::string_view> bytes_of(const Word& word);
 
   const Environment& environment_;
+  Transaction& transaction_;
   Table table_;
-  MDB_cursor* handle_ = nullptr;
-  MDB_val key_{};
-  MDB_val value_{};
+  const Pending& pending_;
+  TableCursor rows_;
+  // The first row and the first word that `next` has not passed.
+  bool on_row_ = false;
+  std::optional<Word> word_;
 };
 
 }  // namespace signalbox::persistence

@@ -68,7 +68,7 @@ Environment::Environment(std::filesystem::path folder, Mode mode)
   } else {
     check(mdb_env_set_mapsize(handle_.get(), first_map_size), "size the map");
   }
-  check(mdb_env_set_maxdbs(handle_.get(), table_count), "open");
+  check(mdb_env_set_maxdbs(handle_.get(), tables_.size()), "open");
   check(mdb_env_set_maxreaders(handle_.get(), max_readers), "open");
   check(mdb_env_open(handle_.get(), folder_.c_str(), flags, private_file), "open");
   // LMDB would let the programs that the host runs inherit it.
@@ -115,7 +115,7 @@ void Environment::check_not_truncated() const {
 }
 
 void Environment::open_tables(Transaction& transaction, unsigned flags) {
-  for (std::size_t index = 0; index < table_count; ++index) {
+  for (std::size_t index = 0; index < tables_.size(); ++index) {
     const std::string name{to_string(static_cast<Table>(index))};
     check(mdb_dbi_open(transaction.handle, name.c_str(), flags, &tables_.at(index)),
           "open the table " + name);
@@ -125,6 +125,12 @@ void Environment::open_tables(Transaction& transaction, unsigned flags) {
 void Environment::refuse(int status, std::string_view action) const {
   if (status == MDB_MAP_FULL) throw MapFull{};
   fail(folder_, fmt::format("cannot {}: {}", action, mdb_strerror(status)));
+}
+
+MDB_stat Environment::size_of(const Transaction& transaction, Table table) const {
+  MDB_stat size{};
+  check(mdb_stat(transaction.handle, handle(table), &size), "read");
+  return size;
 }
 
 int Environment::descriptor() const {
@@ -191,6 +197,7 @@ std::unique_ptr<Transaction> Environment::begin_reading() {
 }
 
 void Environment::end_reading(std::unique_ptr<Transaction> transaction) {
+  transaction->index.reset();
   mdb_txn_reset(transaction->handle);
   leave();
   const std::scoped_lock lock{mutex_};

@@ -17,6 +17,11 @@
 
 namespace signalbox::persistence {
 
+struct JournalIndex;
+
+/// The store's own table, after those of its callers.
+inline constexpr Table journal_table{table_count};
+
 /// Aborts, unless it has been committed.
 class Transaction {
  public:
@@ -26,6 +31,7 @@ class Transaction {
   ~Transaction() { mdb_txn_abort(handle); }
 
   MDB_txn* handle = nullptr;
+  std::shared_ptr<const JournalIndex> index;  ///< Of the commit that a reader sees.
 };
 
 /// An open LMDB file: its tables, its transactions and the size of its map.
@@ -48,6 +54,7 @@ class Environment {
   [[nodiscard]] MDB_dbi handle(Table table) const {
     return tables_[static_cast<std::size_t>(table)];
   }
+  [[nodiscard]] MDB_stat size_of(const Transaction& transaction, Table table) const;
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
   /// Throws unless an LMDB call succeeded. `action` completes "cannot ...".
@@ -74,7 +81,7 @@ class Environment {
 
   std::filesystem::path folder_;
   Handle handle_;
-  std::array<MDB_dbi, table_count> tables_{};
+  std::array<MDB_dbi, table_count + 1> tables_{};
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -1,5 +1,6 @@
 #include "persistence/store.hpp"
 
+#include "persistence/commit.hpp"
 #include "persistence/cursor.hpp"
 #include "persistence/environment.hpp"
 #include "persistence/failure.hpp"
@@ -13,14 +14,7 @@
 namespace signalbox::persistence {
 namespace {
 
-using Kind = Batch::Change::Kind;
-
-struct Write {
-  Key key{};
-  std::string_view sealed{};
-  std::uint32_t turn = 0;  ///< Its place in the commit.
-  Kind kind = Kind::put;
-};
+using Kind = Write::Kind;
 
 /// By key, with an `erase_all` before the rows that it covers.
 bool applied_before(const Write& left, const Write& right) {
@@ -46,35 +40,20 @@ void keep_last_words(std::vector<Write>& writes) {
   writes.resize(kept);
 }
 
-/// In rising order the cursor mostly finds its row on the page where it is, and above the last row
-/// there is nothing to look for.
-void apply_writes(std::span<const Write> writes, Cursor& cursor) {
-  const std::optional<Key> last = cursor.to_last() ? std::optional{cursor.key()} : std::nullopt;
-  for (const Write& write : writes) {
-    const bool at_end = last < write.key;
-    if (write.kind == Kind::put) {
-      cursor.put(write.key, write.sealed, at_end);
-    } else if (write.kind == Kind::erase) {
-      if (!at_end && cursor.to(write.key)) cursor.erase();
-    } else if (!at_end) {
-      while (cursor.to_first_from(write.key) && cursor.key().first == write.key.first) {
-        cursor.erase();
-      }
-    }
-  }
-}
-
 }  // namespace
 
 struct Store::Parts {
   void open(const std::filesystem::path& folder, Options options);
   /// False if there is nothing to write.
   bool gather(std::span<const Batch* const> batches);
+  /// A transaction, with the index of the journal that it sees.
+  std::unique_ptr<Transaction> begin_reading();
 
   std::optional<WriterLock> lock;
   std::shared_ptr<Environment> environment;
   std::string_view why_not_writable;
-  std::array<std::vector<Write>, table_count> writes;
+  Writes writes;
+  JournalFollower follower;
 };
 
 void Store::Parts::open(const std::filesystem::path& folder, Options options) {
@@ -108,6 +87,22 @@ bool Store::Parts::gather(std::span<const Batch* const> batches) {
   return turn != 0;
 }
 
+std::unique_ptr<Transaction> Store::Parts::begin_reading() {
+  for (;;) {
+    auto transaction = environment->begin_reading();
+    try {
+      Journal journal{*environment, *transaction};
+      transaction->index = follower.index_of(journal);
+    } catch (...) {
+      environment->end_reading(std::move(transaction));
+      throw;
+    }
+    if (transaction->index) return transaction;
+    // A commit and its first reader have overtaken this one, which can as well see that commit.
+    environment->end_reading(std::move(transaction));
+  }
+}
+
 Store::Store(const std::filesystem::path& folder, Options options)
     : parts_{std::make_unique<Parts>()} {
   try {
@@ -128,11 +123,7 @@ void Store::commit(std::span<const Batch* const> batches) {
   parts_->why_not_writable = "an earlier commit failed. Open the store again.";
   if (parts_->gather(batches)) {
     environment.write([&](Transaction& transaction) {
-      for (std::size_t table = 0; table < table_count; ++table) {
-        if (parts_->writes[table].empty()) continue;
-        Cursor cursor{environment, transaction, static_cast<Table>(table)};
-        apply_writes(parts_->writes[table], cursor);
-      }
+      carry_out(parts_->writes, environment, transaction, parts_->follower);
     });
   }
   parts_->why_not_writable = {};
@@ -143,28 +134,22 @@ void Store::commit(const Batch& batch) {
 }
 
 Reader::Reader(const Store& store)
-    : environment_{*store.parts_->environment}, transaction_{environment_.begin_reading()} {}
+    : environment_{*store.parts_->environment}, transaction_{store.parts_->begin_reading()} {}
 
 Reader::~Reader() {
   environment_.end_reading(std::move(transaction_));
 }
 
 std::optional<std::string_view> Reader::get(Table table, Key key) {
-  Cursor cursor{environment_, *transaction_, table};
-  if (!cursor.to(key)) return std::nullopt;
-  return cursor.row().bytes;
+  return Cursor{environment_, *transaction_, table}.get(key);
 }
 
 std::optional<Row> Reader::last(Table table) {
-  Cursor cursor{environment_, *transaction_, table};
-  if (!cursor.to_last()) return std::nullopt;
-  return cursor.row();
+  return Cursor{environment_, *transaction_, table}.last();
 }
 
 std::size_t Reader::count(Table table) {
-  MDB_stat rows{};
-  environment_.check(mdb_stat(transaction_->handle, environment_.handle(table), &rows), "read");
-  return rows.ms_entries;
+  return Cursor{environment_, *transaction_, table}.count();
 }
 
 Scan::Scan(Reader& reader, Table table, Key from)
@@ -174,9 +159,9 @@ Scan::Scan(Reader& reader, Table table, Key from)
 Scan::~Scan() = default;
 
 std::optional<Row> Scan::next() {
-  if (!(from_ ? cursor_->to_first_from(*from_) : cursor_->to_next())) return std::nullopt;
+  if (from_) cursor_->start_at(*from_);
   from_.reset();
-  return cursor_->row();
+  return cursor_->next();
 }
 
 }  // namespace signalbox::persistence

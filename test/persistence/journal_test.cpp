@@ -1,0 +1,260 @@
+#include "persistence/journal.hpp"
+#include "chance.hpp"
+#include "persistence/folder.hpp"
+#include "persistence/store.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+#include <boost/test/unit_test.hpp>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <map>
+#include <set>
+#include <thread>
+
+namespace signalbox::persistence {
+namespace {
+
+/// A seeded series of commits to two large tables, and what those should hold after each.
+class Churn {
+ public:
+  static constexpr std::array tables{Table::snapshots, Table::history};
+  static constexpr std::uint64_t population = 1500;
+  static constexpr std::uint64_t spacing = 10;
+
+  /// The first fills the tables. Each notes its number in `meta`.
+  Batch next_commit() {
+    Batch batch;
+    for (const Table table : tables) {
+      if (commits_ == 0) {
+        for (std::uint64_t row = 0; row < population; ++row) put(batch, table, {row * spacing});
+      }
+      for (auto left = chance_.below(50); left > 0; --left) change(batch, table, any_key());
+      if (chance_.one_in(4)) change_neighbours(batch, table);
+      if (chance_.one_in(4)) change(batch, table, rows_[table].rbegin()->first);
+    }
+    batch.put(Table::meta, {1}, std::to_string(++commits_));
+    return batch;
+  }
+
+  /// Catches up with the reader's commit, and compares all that it can be asked.
+  bool agrees_with(Reader& reader) {
+    const int seen = std::stoi(std::string{reader.get(Table::meta, {1}).value_or("0")});
+    while (commits_ < seen) next_commit();
+    return commits_ == seen &&
+           std::ranges::all_of(tables, [&](Table table) { return agrees_on(table, reader); });
+  }
+
+  [[nodiscard]] int commits() const { return commits_; }
+
+ private:
+  Key any_key() { return {chance_.below(population) * spacing, chance_.below(2)}; }
+
+  void put(Batch& batch, Table table, Key key) {
+    std::string& bytes = rows_[table][key];
+    bytes = std::to_string(chance_.number());
+    bytes.resize(chance_.one_in(30) ? 5000 : 700 + chance_.below(300), '.');
+    batch.put(table, key, bytes);
+  }
+
+  void change(Batch& batch, Table table, Key key) {
+    auto& rows = rows_[table];
+    if (chance_.one_in(15)) {
+      batch.erase_all(table, key.first);
+      rows.erase(rows.lower_bound({key.first}), rows.lower_bound({key.first + 1}));
+      if (chance_.one_in(2)) put(batch, table, key);
+    } else if (chance_.one_in(3)) {
+      batch.erase(table, key);
+      rows.erase(key);
+    } else {
+      put(batch, table, key);
+    }
+  }
+
+  void change_neighbours(Batch& batch, Table table) {
+    const std::uint64_t first = any_key().first;
+    for (std::uint64_t step = 0; step < 12; ++step) {
+      change(batch, table, {first + (step / 2 * spacing), step % 2});
+    }
+  }
+
+  bool agrees_on(Table table, Reader& reader) {
+    const auto& rows = rows_[table];
+    const auto last = reader.last(table);
+    if (reader.count(table) != rows.size() || last.has_value() == rows.empty()) return false;
+    if (last && (last->key != rows.rbegin()->first || last->bytes != rows.rbegin()->second)) {
+      return false;
+    }
+    test::Chance probes{static_cast<std::uint64_t>(commits_)};
+    for (int left = 100; left > 0; --left) {
+      const Key key{probes.below(population) * spacing, probes.below(2)};
+      const auto found = reader.get(table, key);
+      if (rows.contains(key) ? found != rows.at(key) : found.has_value()) return false;
+    }
+    return scan_agrees(table, reader, {}) &&
+           scan_agrees(table, reader, {probes.below(population * spacing)});
+  }
+
+  bool scan_agrees(Table table, Reader& reader, Key from) {
+    const auto& rows = rows_[table];
+    Scan scan{reader, table, from};
+    const auto comes_next = [&scan](const auto& expected) {
+      const auto row = scan.next();
+      return row && row->key == expected.first && row->bytes == expected.second;
+    };
+    return std::all_of(rows.lower_bound(from), rows.end(), comes_next) && !scan.next();
+  }
+
+  test::Chance chance_{6};
+  int commits_ = 0;
+  std::map<Table, std::map<Key, std::string>> rows_;
+};
+
+struct WithJournal {
+  struct Facts {
+    std::size_t rows = 0;
+    Bookmark bookmark;
+  };
+
+  [[nodiscard]] Facts journal() const {
+    const auto environment = Environment::share(folder);
+    auto transaction = environment->begin_reading();
+    Facts facts{environment->size_of(*transaction, journal_table).ms_entries, {}};
+    {
+      Journal rows{*environment, *transaction};
+      facts.bookmark = JournalFollower{}.index_of(rows)->bookmark;
+    }
+    environment->end_reading(std::move(transaction));
+    return facts;
+  }
+
+  /// A commit cannot grow the map while its thread holds a reader.
+  static void make_room(Store& store) {
+    Batch batch;
+    batch.put(Table::outbox, {1}, std::string(std::size_t{33} << 20U, 'x'));
+    store.commit(batch);
+    batch.clear();
+    batch.erase(Table::outbox, {1});
+    store.commit(batch);
+  }
+
+  bool agrees(const Store& store) {
+    Reader reader{store};
+    return churn.agrees_with(reader);
+  }
+
+  TemporaryFolder scratch;
+  std::filesystem::path folder = scratch.path() / "store";
+  Churn churn;
+};
+
+BOOST_FIXTURE_TEST_SUITE(journals, WithJournal)
+
+BOOST_AUTO_TEST_CASE(readers_agree_with_a_map_across_folds_and_reopening) {
+  std::set<std::uint64_t> folds;
+  int openings_within_a_fold = 0;
+  for (int opening = 0; opening < 40; ++opening) {
+    Store store{folder, {.sync = false}};
+    if (opening == 0) make_room(store);
+    openings_within_a_fold += journal().bookmark.folding() ? 1 : 0;
+    Churn before = churn;
+    Reader held{store};
+    for (int commit = 0; commit < 12; ++commit) {
+      store.commit(churn.next_commit());
+      BOOST_REQUIRE(agrees(store));
+    }
+    BOOST_REQUIRE(before.agrees_with(held));
+    BOOST_REQUIRE(before.commits() == churn.commits() - 12);
+    folds.insert(journal().bookmark.folded_before);
+  }
+  BOOST_TEST(folds.size() > 3U);
+  BOOST_TEST(openings_within_a_fold > 3);
+}
+
+BOOST_AUTO_TEST_CASE(readers_on_other_threads_see_whole_commits) {
+  Store store{folder, {.sync = false}};
+  std::atomic<int> wrong = 0;
+  {
+    const auto read = [&](const std::stop_token& stop) {
+      Churn expected;
+      while (!stop.stop_requested()) {
+        Reader reader{store};
+        if (!expected.agrees_with(reader)) ++wrong;
+      }
+    };
+    const std::array readers{std::jthread{read}, std::jthread{read}};
+    while (churn.commits() < 400) store.commit(churn.next_commit());
+  }
+  BOOST_TEST(wrong == 0);
+  BOOST_TEST(journal().bookmark.folded_before > 0U);
+}
+
+BOOST_AUTO_TEST_CASE(an_onlooker_follows_a_writer_that_is_killed_again_and_again) {
+  Store{folder}.commit(churn.next_commit());
+  for (int life = 0; life < 8; ++life) {
+    const int goal = churn.commits() + 40;
+    const pid_t child = ::fork();
+    if (child == 0) {
+      [&]() noexcept {
+        Store writer{folder, {.sync = false}};
+        while (churn.commits() < goal + 100) writer.commit(churn.next_commit());
+      }();
+      std::_Exit(0);
+    }
+    bool agreed = true;
+    {
+      const Store onlooker{folder, {.read_only = true}};
+      siginfo_t ended{};
+      while (agreed && churn.commits() < goal && ended.si_pid == 0) {
+        ::waitid(P_PID, static_cast<id_t>(child), &ended, WEXITED | WNOHANG | WNOWAIT);
+        agreed = agrees(onlooker);
+      }
+    }
+    ::kill(child, SIGKILL);
+    ::waitpid(child, nullptr, 0);
+    BOOST_REQUIRE(agreed && churn.commits() >= goal);
+    BOOST_REQUIRE(agrees(Store{folder}));
+  }
+  BOOST_TEST(journal().bookmark.folded_before > 0U);
+}
+
+BOOST_AUTO_TEST_CASE(endless_churn_keeps_the_journal_and_the_file_small) {
+  Store store{folder, {.sync = false}};
+  std::size_t longest = 0;
+  while (churn.commits() < 2000) {
+    store.commit(churn.next_commit());
+    if (churn.commits() % 10 == 0) longest = std::max(longest, journal().rows);
+  }
+  BOOST_TEST(journal().bookmark.folded_before > 40 * Churn::population);
+  BOOST_TEST(longest < 5 * Churn::population);
+  BOOST_TEST(std::filesystem::file_size(folder / data_file) <= 32U << 20U);
+}
+
+BOOST_AUTO_TEST_CASE(only_many_small_scattered_writes_to_a_large_table_are_journalled) {
+  Store store{folder, {.sync = false}};
+  const auto write = [&](std::uint64_t first, std::uint64_t step, int count, std::size_t size) {
+    Batch batch;
+    for (std::uint64_t key = first; count > 0; --count, key += step) {
+      batch.put(Table::history, {key}, std::string(size, 'x'));
+    }
+    store.commit(batch);
+    return journal().rows;
+  };
+  BOOST_TEST(write(0, 100, 2000, 100) == 0U);
+  BOOST_TEST(write(0, 10'000, 20, 100) == 0U, "a small table");
+  BOOST_TEST(write(200'000, 100, 20'000, 100) == 0U, "rising");
+  BOOST_TEST(write(500'000, 1, 20, 100) == 0U, "close keys");
+  BOOST_TEST(write(0, 100, 20, 100) == 0U, "distant keys on one page");
+  BOOST_TEST(write(0, 10'000, 5, 100) == 0U, "few");
+  BOOST_TEST(write(0, 10'000, 20, 3000) == 0U, "large");
+  BOOST_TEST(write(0, 10'000, 20, 100) == 21U, "twenty words and a bookmark");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace signalbox::persistence
