@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
 #include <semaphore>
 #include <thread>
 
@@ -197,9 +196,8 @@ void broadcast(Rig& rig, double peak, const Report& report) {
 
 Limit rest(Rig& rig) {
   rig.engine.wait_idle();
-  const std::clock_t before = std::clock();
-  const Seconds time = time_of([&] { std::this_thread::sleep_for(rig.settings.time); });
-  const Seconds busy{static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC};
+  const Seconds time = rig.settings.time;
+  const Seconds busy = cpu_time_of([time] { std::this_thread::sleep_for(time); });
   return {"per cent of a core when idle", 100 * busy / time, at_most, 1,
           fmt::format("{:.2f} ms of CPU in {:.2f} s", 1e3 * busy.count(), time.count())};
 }

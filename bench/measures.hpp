@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstddef>
+#include <ctime>
 #include <filesystem>
 #include <functional>
 #include <span>
@@ -87,6 +88,13 @@ inline Seconds time_of(const std::function<void()>& work) {
   const auto began = std::chrono::steady_clock::now();
   work();
   return std::chrono::steady_clock::now() - began;
+}
+
+/// Of all the program's threads together.
+inline Seconds cpu_time_of(const std::function<void()>& work) {
+  const std::clock_t before = std::clock();
+  work();
+  return Seconds{static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC};
 }
 
 /// The value that this part of the samples lies below. There must be one at least.

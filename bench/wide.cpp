@@ -300,17 +300,24 @@ struct Site {
     return time / count;
   }
 
-  /// Rounds grow fourfold while there is time for that. The largest ones give the figure.
+  /// Rounds grow as far as there is time for, and the largest give the figure. Calls that are under
+  /// way together share their syncs, so a larger round of those costs only more CPU time.
   Seconds typical(const Operation& operation, Interface interface) {
+    const bool together = operation.by_engine || interface != Interface::blocking;
     Seconds left = rig.settings.time / 20;
     std::vector<double> samples;
     for (std::size_t count = 1;;) {
-      const Seconds spent =
-          time_of([&] { samples.push_back(once(operation, interface, count).count()); });
+      const auto sample = [&] { samples.push_back(once(operation, interface, count).count()); };
+      Seconds busy{};
+      const Seconds spent = time_of([&] { busy = cpu_time_of(sample); });
       left -= spent;
       if (left < spent) return Seconds{median(samples)};
-      if (left < 4 * spent || 4 * count > rig.settings.clients) continue;
-      count *= 4;
+
+      const Seconds each = (together ? busy : spent) / count;
+      const auto affordable = static_cast<std::size_t>(
+          std::min(left / 2 / each, static_cast<double>(rig.settings.clients)));
+      if (affordable < 2 * count) continue;
+      count = affordable;
       samples.clear();
     }
   }
