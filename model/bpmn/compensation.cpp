@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 // A completed activity leaves a record in a note on its parent: its element, its local variables,
@@ -92,6 +93,16 @@ void start_handlers(Run& run, const Scope& holder, std::vector<Record> records) 
   }
 }
 
+/// The records of a loop's iterations, finished or not.
+std::vector<Record> take_all_iterations(Run& run, const Scope& body) {
+  std::vector<Record> records;
+  for (const Scope& iteration : body.children) {
+    std::ranges::move(take_records(run, iteration), std::back_inserter(records));
+  }
+  std::ranges::move(take_records(run, body), std::back_inserter(records));
+  return records;
+}
+
 /// False if its element is gone.
 bool migrate_record(Record& record, std::span<const std::optional<ElementIndex>> moved) {
   const std::optional<ElementIndex> element = moved[record.element];
@@ -144,8 +155,11 @@ void cancel_transaction(Run& run, const Scope& end_event) {
   run.state.set_note(transaction, cancelled_note, true);
   const Scope& outer =
       is_iteration(transaction) ? *transaction.parent->parent : *transaction.parent;
-  start_handlers(run, run.process.rules.cancellation_awaits_compensation ? transaction : outer,
-                 take_records(run, transaction));
+  const Rules& rules = run.process.rules;
+  const bool all = is_iteration(transaction) && rules.cancellation_compensates_siblings;
+  start_handlers(
+      run, rules.cancellation_awaits_compensation ? transaction : outer,
+      all ? take_all_iterations(run, *transaction.parent) : take_records(run, transaction));
   run.then(transaction, Stage::settle);
 }
 

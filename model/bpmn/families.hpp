@@ -37,6 +37,11 @@ bool run_listeners(Run& run, const Scope& scope, Stage stage, std::uint32_t inde
 /// Runs the listeners of a moment at which the element cannot wait for them.
 void notify_listeners(Run& run, const Scope& scope, Listener::Moment moment);
 void listen_aside(Run& run, const Scope& aside, std::uint32_t index);
+/// Opens the timer of an open task's listener, if it is one for a time-out.
+void time_listener(Run& run, const Scope& task, std::uint32_t index);
+/// Such a timer has fired.
+void time_out(Run& run, const OpenWait& timer);
+void stop_timeouts(Run& run, const Scope& task);
 
 // gateways.cpp: sequence flows, splits and joins.
 

@@ -92,10 +92,13 @@ bool holds_up(const Run& run, const Scope& join, ElementIndex from,
     if (!cleared.contains(element) && seen.insert(element).second) reached.push_back(element);
   };
   bool comes = false;
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const Node& node = run.node(reached[next]);
+  std::size_t next = 0;
+  while (next < reached.size()) {
+    const Node& node = run.node(reached[next++]);
     const bool several = node.into_joins.size() > 1;
-    if (several) std::ranges::for_each(node.boundaries, reach);
+    if (several && !run.process.rules.joins_ignore_boundaries) {
+      std::ranges::for_each(node.boundaries, reach);
+    }
     for (const FlowIndex out : several ? node.outgoing : node.into_joins) {
       const Flow& flow = run.process.flows[out];
       if (flow.target != join.element) {
@@ -120,6 +123,14 @@ const Scope* find_straggler(const Run& run, const Scope& join) {
       return &other;
   }
   return nullptr;
+}
+
+/// The scope whose end has the join looked at again: the join's own if only an arrival does. Code
+/// and callees may finish in Camunda before the join is reached at all, so they never strand it.
+ScopeNumber holder_of(const Run& run, const Scope& join, const Scope& straggler) {
+  const Node& node = run.node(straggler);
+  const bool rests = node.does<UserTaskSpec>() || node.does<Await>() || node.does<Race>();
+  return rests && run.process.rules.joins_wake_on_arrival ? join.number : straggler.number;
 }
 
 bool passes(const Run& run, const Flow& flow, ScopeContext& context) {
@@ -184,7 +195,7 @@ void arrive(Run& run, const Scope& container, ElementIndex element, FlowIndex fl
   const std::string_view name = flow_name(run, join, flow);
   run.state.set_note(join, name, tokens_by(join, name) + 1);
   if (run.node(join).join == Node::Join::inclusive) register_join(run, join);
-  if (is_full(run, join)) release(run, join);
+  if (!run.node(join).awaits_all && is_full(run, join)) release(run, join);
   run.stir(container);
 }
 
@@ -199,7 +210,7 @@ void wake_inclusive_joins(Run& run, const Scope& container) {
     if (join == nullptr || run.node(*join).join != Node::Join::inclusive) continue;
     if (noted_scope(run, &note.value(), 1) != nullptr) continue;
     if (const Scope* straggler = find_straggler(run, *join)) {
-      note_join(run, *join, straggler->number);
+      note_join(run, *join, holder_of(run, *join, *straggler));
       continue;
     }
     // The token that this sends on may be one that another join has to wait for.

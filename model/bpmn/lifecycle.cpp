@@ -147,6 +147,7 @@ void perform(Run& run, const Move& move) {
     case Stage::arm: return arm(run, scope, {&move.element, 1});
     case Stage::test_condition: return test_condition(run, scope, move.element);
     case Stage::map_inputs: return map_inputs(run, scope);
+    case Stage::time_listener: return time_listener(run, scope, move.index);
     case Stage::listen_aside: return listen_aside(run, scope, move.index);
   }
 }

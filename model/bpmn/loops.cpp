@@ -190,8 +190,10 @@ void count_iteration(Run& run, const Scope& iteration) {
 void end_iteration(Run& run, const Scope& iteration) {
   const Scope& body = *iteration.parent;
   const Loop& loop = *run.node(body).loop;
+  const bool last =
+      number_in(body.variables, completed_counter) >= number_in(body.variables, total_counter);
   const bool enough =
-      loop.kind != Loop::Kind::standard && loop.condition && is_enough(run, iteration);
+      loop.kind != Loop::Kind::standard && loop.condition && !last && is_enough(run, iteration);
   complete(run, iteration);
   if (enough) interrupt_content(run, body);
   run.then(body, enough || loop.kind == Loop::Kind::parallel ? Stage::settle : Stage::iterate);

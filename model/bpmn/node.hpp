@@ -135,10 +135,11 @@ struct Parameter {
 };
 
 struct Listener {
-  enum class Moment : std::uint8_t { start, creation, assignment, end, cancellation };
+  enum class Moment : std::uint8_t { start, creation, assignment, end, cancellation, timeout };
 
   Moment moment = Moment::start;
   std::variant<ExpressionSpec, JobSpec> action{};
+  TimerSpec timer{};  ///< Of a time-out.
 
   /// Whether it can never be a job.
   [[nodiscard]] bool is_inline() const {
@@ -218,6 +219,8 @@ struct Node {
   /// A token passes it at once and needs no scope.
   bool instant = false;
   bool has_inclusive_join = false;
+  /// An inclusive gateway that looks for further tokens even once every flow has brought one.
+  bool awaits_all = false;
   /// The flows by which a token from here can first come to an inclusive join: none, one, or two
   /// of several. It lets a search for the tokens that a join expects skip what lies between.
   std::vector<FlowIndex> into_joins{};

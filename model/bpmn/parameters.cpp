@@ -42,6 +42,27 @@ bool run_listener(const Listener& listener, ScopeContext& context, std::uint32_t
   return false;
 }
 
+void notify(Run& run, const Scope& scope, std::uint32_t index) {
+  const Scope& aside = run.open(scope, scope.element, Phase::aside);
+  try {
+    listen_aside(run, aside, index);
+  } catch (const Error& error) {
+    run.stall({&aside, aside.element, Stage::listen_aside, index}, error);
+  }
+  if (aside.closed) return;
+  // The job or incident outlives the element, with the local variables that it saw.
+  for (const auto& local : scope.variables)
+    run.state.set_variable(aside, local.key(), local.value());
+  run.state.move_scope(aside, run.state.root(), aside.element);
+}
+
+/// Null if that listener is of another kind, or a migration has taken it away.
+const Listener* timeout_listener(const Run& run, const Scope& task, std::uint32_t index) {
+  const std::vector<Listener>& listeners = run.node(task).listeners;
+  if (index >= listeners.size()) return nullptr;
+  return listeners[index].moment == Listener::Moment::timeout ? &listeners[index] : nullptr;
+}
+
 }  // namespace
 
 void map_inputs(Run& run, const Scope& scope) {
@@ -90,19 +111,36 @@ bool run_listeners(Run& run, const Scope& scope, Stage stage, std::uint32_t inde
 void notify_listeners(Run& run, const Scope& scope, Listener::Moment moment) {
   const std::vector<Listener>& listeners = run.node(scope).listeners;
   for (std::uint32_t index = 0; index < listeners.size(); ++index) {
-    if (listeners[index].moment != moment) continue;
-    const Scope& aside = run.open(scope, scope.element, Phase::aside);
-    try {
-      listen_aside(run, aside, index);
-    } catch (const Error& error) {
-      run.stall({&aside, aside.element, Stage::listen_aside, index}, error);
-    }
-    if (aside.closed) continue;
-    // The job or incident outlives the element, with the local variables that it saw.
-    for (const auto& local : scope.variables)
-      run.state.set_variable(aside, local.key(), local.value());
-    run.state.move_scope(aside, run.state.root(), aside.element);
+    if (listeners[index].moment == moment) notify(run, scope, index);
   }
+}
+
+void time_listener(Run& run, const Scope& task, std::uint32_t index) {
+  const Listener* listener = timeout_listener(run, task, index);
+  if (listener == nullptr) return;
+  ScopeContext context{run.step, task};
+  try {
+    run.step.open_wait(
+        task, listener->timer.wait(context, task.element, purpose_of(Stage::time_listener, index)));
+  } catch (const Error& error) {
+    run.stall({&task, task.element, Stage::time_listener, index}, error);
+  }
+}
+
+void time_out(Run& run, const OpenWait& timer) {
+  const Scope& task = *timer.scope;
+  const std::uint32_t index = index_of(timer.purpose);
+  if (timeout_listener(run, task, index) == nullptr) return run.state.close_wait(timer);
+  run.step.repeat_timer(timer);
+  notify(run, task, index);
+}
+
+void stop_timeouts(Run& run, const Scope& task) {
+  std::vector<const OpenWait*> timers;
+  for (const OpenWait& wait : task.waits) {
+    if (stage_of(wait.purpose) == Stage::time_listener) timers.push_back(&wait);
+  }
+  for (const OpenWait* timer : timers) run.state.close_wait(*timer);
 }
 
 void listen_aside(Run& run, const Scope& aside, std::uint32_t index) {

@@ -31,8 +31,10 @@ void renew(Run& run, const OpenWait& wait) {
 
 void end_own_wait(Run& run, const OpenWait& wait, Variables result) {
   const Scope& scope = *wait.scope;
-  if (wait.kind == WaitKind::task && !run.node(scope).listeners.empty())
+  if (wait.kind == WaitKind::task && !run.node(scope).listeners.empty()) {
     remember_task(run.step, wait);
+    stop_timeouts(run, scope);
+  }
   run.state.close_wait(wait);
   if (wait.kind == WaitKind::job && run.node(scope).lingers) {
     run.step.set_variables(scope, std::move(result));
@@ -90,7 +92,9 @@ void Process::occur(Step& step, const OpenWait& wait, Occur& occur) const {
     return;
   }
   for (auto& local : occur.local) step.set_local(scope, local.key(), std::move(local.value()));
-  if (is_listeners_job(wait)) {
+  if (stage_of(wait.purpose) == Stage::time_listener) {
+    time_out(run, wait);
+  } else if (is_listeners_job(wait)) {
     end_listeners_job(run, wait, std::move(occur.variables));
   } else if (wait.element == scope.element) {
     end_own_wait(run, wait, std::move(occur.variables));

@@ -15,6 +15,14 @@ struct Rules {
   bool tokens_take_turns = false;
   /// A join counts tokens, whichever flows they came by.
   bool joins_count_tokens = false;
+  /// An inclusive join does not wait for a token that only a boundary event would bring.
+  bool joins_ignore_boundaries = false;
+  /// An inclusive join that waits for a resting token is looked at again only when one arrives.
+  bool joins_wake_on_arrival = false;
+  /// An inclusive gateway waits for each token that can come, even once every flow has brought one.
+  bool joins_await_all = false;
+  /// One iteration of a transaction that cancels has the others compensated too.
+  bool cancellation_compensates_siblings = false;
   /// A cancelled transaction is left only once its compensation handlers are done.
   bool cancellation_awaits_compensation = true;
   /// A multi-instance activity is compensated once for each iteration, and not once in all.
@@ -34,6 +42,8 @@ struct Rules {
   bool maps_outputs_when_interrupted = false;
   /// A call's `out` mappings also run when the callee throws an error or an escalation.
   bool maps_results_of_throws = false;
+  /// An error takes to the caller the data that it was thrown with, and no variables.
+  bool errors_carry_own_data = false;
   /// With output mappings, a result is local, and only what they map leaves the element.
   bool outputs_filter_results = false;
   /// A conditional event is tested once for each changed variable, and not once for all.

@@ -83,21 +83,6 @@ OnSignal read_signal(const Site& site, const xml::Element& definition) {
   return {site.name(definition, computed)};
 }
 
-TimerSpec read_timer_definition(const Site& site, const xml::Element& definition) {
-  const TimerKind cycle =
-      site.speaks(Dialect::flowable) ? TimerKind::flowable_cycle : TimerKind::cycle;
-  for (const auto& [name, kind] :
-       {std::pair{"timeDate", TimerKind::date}, std::pair{"timeCycle", cycle},
-        std::pair{"timeDuration", TimerKind::duration}}) {
-    const xml::Element* time = definition.child(name);
-    if (time != nullptr && !time->text.empty()) {
-      return read_timer(*time, kind, site.value(time), site.reporter);
-    }
-  }
-  site.problem("expected a timeDate, timeDuration or timeCycle, found none");
-  return {};
-}
-
 /// The code of the error or escalation. A reference to none that is declared is the code itself.
 std::string_view code_of(const Site& site, const xml::Element& definition, std::string_view type) {
   const std::string_view reference = definition.attribute(fmt::format("{}Ref", type)).value_or("");
@@ -299,11 +284,29 @@ bool interrupts(const Site& site) {
   const auto* thrown = std::get_if<OnThrow>(&site.node().cause);
   if (thrown != nullptr && thrown->kind == Raise::Kind::error) return true;
   if (site.node().catches<OnCancel>()) return true;
+  // Flowable starts an escalation's event sub-process beside the rest, whatever the model says.
+  if (thrown != nullptr && site.speaks(Dialect::flowable) && site.node().role == Node::Role::start)
+    return false;
   const bool boundary = site.node().role == Node::Role::boundary;
   return is_true(site.element.attribute(boundary ? "cancelActivity" : "isInterrupting"), true);
 }
 
 }  // namespace
+
+TimerSpec read_timer_definition(const Site& site, const xml::Element& definition) {
+  const TimerKind cycle =
+      site.speaks(Dialect::flowable) ? TimerKind::flowable_cycle : TimerKind::cycle;
+  for (const auto& [name, kind] :
+       {std::pair{"timeDate", TimerKind::date}, std::pair{"timeCycle", cycle},
+        std::pair{"timeDuration", TimerKind::duration}}) {
+    const xml::Element* time = definition.child(name);
+    if (time != nullptr && !time->text.empty()) {
+      return read_timer(*time, kind, site.value(time), site.reporter);
+    }
+  }
+  site.problem("expected a timeDate, timeDuration or timeCycle, found none");
+  return {};
+}
 
 void read_event(const Site& site) {
   Node& node = site.node();

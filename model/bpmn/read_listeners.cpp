@@ -37,6 +37,7 @@ std::vector<Moment> moments_of(const Site& site, const xml::Element& listener,
                                std::string_view event) {
   if (site.element.name == "sequenceFlow") return {Moment::start};
   if (event == "start") return {Moment::start};
+  if (event == "timeout" && site.element.name == "userTask") return {Moment::timeout};
   if (event == "create" || event == "creating") return {Moment::creation};
   if (event == "end" && !site.speaks(Dialect::zeebe)) return {Moment::end, Moment::cancellation};
   if (event == "end" || event == "complete" || event == "completing") return {Moment::end};
@@ -48,10 +49,17 @@ std::vector<Moment> moments_of(const Site& site, const xml::Element& listener,
   }
   if (event == "all")
     return {Moment::creation, Moment::assignment, Moment::end, Moment::cancellation};
-  site.reporter.problem(listener, fmt::format("expected a listener for start, end, take, create, "
-                                              "assignment, update, complete or delete, found '{}'",
-                                              event));
+  site.reporter.problem(listener,
+                        fmt::format("expected a listener for start, end, take, create, "
+                                    "assignment, update, complete, delete or timeout, found '{}'",
+                                    event));
   return {};
+}
+
+TimerSpec read_timeout(const Site& site, const xml::Element& listener) {
+  const auto timer =
+      std::ranges::find(listener.children, "timerEventDefinition", &xml::Element::name);
+  return read_timer_definition(site, timer != listener.children.end() ? *timer : listener);
 }
 
 std::vector<const xml::Element*> listener_elements(const Site& site, const std::string& name) {
@@ -69,6 +77,7 @@ void add_listener(const Site& site, const xml::Element& element, std::vector<Lis
   for (const Moment moment : moments_of(site, element, event)) {
     // A handler cannot reach into the task, so the task opens only when the job is done.
     listener.moment = moment == Moment::creation && !listener.is_inline() ? Moment::start : moment;
+    if (moment == Moment::timeout) listener.timer = read_timeout(site, element);
     listeners.push_back(listener);
   }
 }

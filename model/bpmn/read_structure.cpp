@@ -149,6 +149,19 @@ void attach(const Site& boundary) {
   activity.boundaries.push_back(boundary.index);
 }
 
+/// The peers let a compensation throw name a handler in place of the activity that it undoes.
+void resolve_named_handlers(Process& process) {
+  std::map<std::optional<ElementIndex>, ElementIndex> undone;
+  for (ElementIndex index = 0; index < process.nodes.size(); ++index) {
+    if (const auto handler = process.nodes[index].compensation_handler) undone[handler] = index;
+  }
+  for (Node& node : process.nodes) {
+    auto* order = std::get_if<Compensate>(&node.work);
+    if (order != nullptr && undone.contains(order->activity))
+      order->activity = undone.at(order->activity);
+  }
+}
+
 /// Camunda refuses two subscriptions in one scope that a message could not tell apart.
 void refuse_twin_messages(std::span<const Site> sites, const std::vector<ElementIndex>& catchers) {
   std::set<std::pair<std::string_view, std::string_view>> seen;
@@ -206,7 +219,7 @@ void summarise(Process& process, Node& node) {
     return process.nodes[catcher].catches<OnChange>();
   };
   const auto leads_to_change = [&](FlowIndex out) { return changes(process.flows[out].target); };
-  if (node.incoming.size() < 2) node.join = Node::Join::none;
+  if (node.incoming.size() < 2 && !node.awaits_all) node.join = Node::Join::none;
   node.instant = is_instant(node);
   if (const auto* cause = std::get_if<OnChange>(&node.cause)) note_watched(process, node, *cause);
   node.watches_inside = node.watches_inside || std::ranges::any_of(node.event_starts, changes) ||
@@ -219,6 +232,30 @@ void summarise(Process& process, Node& node) {
   process.watches_variables = process.watches_variables || node.watches;
   process.reacts_to_cancel = process.reacts_to_cancel || !node.listeners.empty() ||
                              (process.rules.maps_outputs_when_interrupted && !node.outputs.empty());
+}
+
+/// One flow brings several tokens only after a merge or a boundary event that does not interrupt,
+/// so the inclusive gateways elsewhere are spared the search.
+void find_gateways_that_await_all(Process& process) {
+  std::vector<ElementIndex> pending;
+  for (ElementIndex index = 0; index < process.nodes.size(); ++index) {
+    const Node& node = process.nodes[index];
+    const bool merges = node.join == Node::Join::none && node.incoming.size() > 1;
+    if (merges || (node.role == Node::Role::boundary && !node.interrupting)) {
+      pending.push_back(index);
+    }
+  }
+  std::vector<bool> seen(process.nodes.size());
+  while (!pending.empty()) {
+    const ElementIndex element = pending.back();
+    pending.pop_back();
+    if (seen[element]) continue;
+    seen[element] = true;
+    Node& node = process.nodes[element];
+    node.awaits_all = node.join == Node::Join::inclusive;
+    pending.insert(pending.end(), node.boundaries.begin(), node.boundaries.end());
+    for (const FlowIndex out : node.outgoing) pending.push_back(process.flows[out].target);
+  }
 }
 
 /// Walks back from each flow into an inclusive join. A node is passed at most twice in all.
@@ -236,7 +273,8 @@ void trace_joins(Process& process) {
       Node& node = process.nodes[element];
       if (node.into_joins.size() == 2 || std::ranges::count(node.into_joins, flow) != 0) continue;
       node.into_joins.push_back(flow);
-      if (hosts[element]) pending.push_back(*hosts[element]);
+      const std::optional<ElementIndex> host = hosts[element];
+      if (host && !process.rules.joins_ignore_boundaries) pending.push_back(*host);
       if (node.join == Node::Join::inclusive) continue;
       for (const FlowIndex in : node.incoming) pending.push_back(process.flows[in].source);
     }
@@ -256,6 +294,8 @@ void connect(std::span<const Site> sites) {
       process.nodes[parent.parent].event_starts.push_back(site.index);
     }
   }
+  resolve_named_handlers(process);
+  if (process.rules.joins_await_all) find_gateways_that_await_all(process);
   for (const Site& site : sites) check(site, sites);
   for (auto node = process.nodes.rbegin(); node != process.nodes.rend(); ++node) {
     summarise(process, *node);

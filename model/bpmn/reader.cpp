@@ -159,8 +159,13 @@ std::shared_ptr<Process> read_process(const Source& source, const xml::Element& 
   return process;
 }
 
-bool is_executable(const xml::Element* process) {
-  return is_true(process->attribute("isExecutable"), true);
+/// How strongly a process asks to be run. Camunda skips one that is not marked, and Flowable
+/// runs it.
+int claim_to_run(const Source& source, const xml::Element& process) {
+  const OptionalText flag = process.attribute("isExecutable");
+  if (!is_true(flag, true)) return 0;
+  const bool wants_mark = source.dialect == Dialect::camunda || source.dialect == Dialect::zeebe;
+  return wants_mark && !is_true(flag) ? 1 : 2;
 }
 
 }  // namespace
@@ -170,9 +175,12 @@ void read(const xml::Document& document, const std::string& file, Reading& readi
   const Source source{document};
   const std::vector<const xml::Element*> processes = document.root.children_named("process");
   if (processes.empty()) reporter.problem(document.root, "expected a process, found none");
-  const bool any_executable = std::ranges::any_of(processes, is_executable);
+  int strongest = 0;
   for (const xml::Element* element : processes) {
-    const bool skipped = any_executable && !is_executable(element);
+    strongest = std::max(strongest, claim_to_run(source, *element));
+  }
+  for (const xml::Element* element : processes) {
+    const bool skipped = claim_to_run(source, *element) < strongest;
     reading.report.definitions.push_back({std::string{element->attribute("id").value_or("")},
                                           DefinitionKind::process, file, skipped});
     if (skipped) continue;

@@ -78,7 +78,8 @@ enum class Stage : std::uint8_t {
   arm,
   test_condition,
   listen_aside,
-  map_inputs,  ///< Of a sub-process that a migration has added.
+  map_inputs,     ///< Of a sub-process that a migration has added.
+  time_listener,  ///< Also the purpose of the timer that it opens.
 };
 
 struct Move {

@@ -87,6 +87,8 @@ Rules Source::rules() const {
   switch (dialect) {
     case Dialect::camunda:
       return {.joins_count_tokens = true,
+              .joins_ignore_boundaries = true,
+              .joins_wake_on_arrival = true,
               .compensates_inside_handled = true,
               .recatches_from_callees = true,
               .maps_outputs_when_interrupted = true,
@@ -95,10 +97,14 @@ Rules Source::rules() const {
     case Dialect::flowable:
       return {.tokens_take_turns = true,
               .joins_count_tokens = true,
+              .joins_ignore_boundaries = true,
+              .joins_await_all = true,
+              .cancellation_compensates_siblings = true,
               .cancellation_awaits_compensation = false,
               .locals_outlive_elements = true,
               .fired_listeners_hold_scope = true,
-              .unsubscribes_after_main_flow = true};
+              .unsubscribes_after_main_flow = true,
+              .errors_carry_own_data = true};
     case Dialect::zeebe:
       return {.tokens_take_turns = true,
               .compensates_each_iteration = false,

@@ -85,6 +85,7 @@ std::optional<Work> read_implementation(const Site& site, const xml::Element& ca
 // read_events.cpp
 void read_event(const Site& site);
 void read_receive_task(const Site& site);
+TimerSpec read_timer_definition(const Site& site, const xml::Element& definition);
 /// What a send task or a message throw does; `carrier` has the `messageRef`.
 std::optional<Work> read_send(const Site& site, const xml::Element& carrier);
 /// Empty if it is no link event.

@@ -35,6 +35,9 @@ struct Worker {
     if (!std::get<TaskDetails>(context.scope.waits.back().details).assignee.empty()) {
       notify_listeners(run, context.scope, Listener::Moment::assignment);
     }
+    for (std::uint32_t index = 0; index < node().listeners.size(); ++index) {
+      time_listener(run, context.scope, index);
+    }
     return false;
   }
 
@@ -95,10 +98,12 @@ struct Worker {
   }
 
   bool operator()(const Throw& thrown) const {
-    const Raise raise{.kind = thrown.kind,
-                      .code = optional_text(thrown.code, context),
-                      .message = optional_text(thrown.message, context),
-                      .variables = map_in(thrown.data, context)};
+    Raise raise{.kind = thrown.kind,
+                .code = optional_text(thrown.code, context),
+                .message = optional_text(thrown.message, context),
+                .variables = map_in(thrown.data, context)};
+    const Value* mapped = raise.variables.if_contains("errorMessage");
+    if (mapped != nullptr && !mapped->is_null()) raise.message = to_text(*mapped);
     export_early();
     return throw_from(run, context.scope, raise);
   }
@@ -124,6 +129,27 @@ struct Worker {
   }
 };
 
+/// What Camunda's error expressions see: a job's result, and its failure as `externalTask`.
+class FailureContext final : public OverlayContext {
+ public:
+  FailureContext(Context& base, const Variables& result, std::string_view message)
+      : OverlayContext{base, result, Below::visible}, message_{message} {}
+
+  std::optional<Value> call(std::string_view object, std::string_view member,
+                            std::span<const Value> arguments) override {
+    if (object == "externalTask" && (member == "errorMessage" || member == "getErrorMessage")) {
+      return message_.empty() ? Value{} : Value(message_);
+    }
+    if (object == "externalTask" && (member == "errorDetails" || member == "getErrorDetails")) {
+      return Value{};
+    }
+    return OverlayContext::call(object, member, arguments);
+  }
+
+ private:
+  std::string_view message_;
+};
+
 /// The mappings that say what is kept of the node's result; null if all of it is.
 const std::vector<Mapping>* result_mappings(const Node& node) {
   if (const auto* call = std::get_if<CallSpec>(&node.work)) return &call->out;
@@ -146,11 +172,8 @@ std::optional<Raise> failure_in(Run& run, const Scope& scope, const Variables& r
                                 std::string_view message) {
   const auto* job = std::get_if<Job>(&run.node(scope).work);
   if (job == nullptr || job->failures.empty()) return std::nullopt;
-  Variables seen = result;
-  seen["externalTask"] = {{"errorMessage", message.empty() ? Value{} : Value(message)},
-                          {"errorDetails", nullptr}};
   ScopeContext context{run.step, scope};
-  OverlayContext with_result{context, seen, OverlayContext::Below::visible};
+  FailureContext with_result{context, result, message};
   for (const Job::Failure& failure : job->failures) {
     if (failure.when.evaluate(with_result) != Value(true)) continue;
     return Raise{.code = failure.code, .message = optional_text(failure.message, with_result)};

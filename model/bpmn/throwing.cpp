@@ -107,14 +107,18 @@ const Scope* enclosing_loop(const Run& run, const Scope& from) {
 
 Variables payload_of(const Raise& thrown) {
   Variables payload = thrown.variables;
-  payload.emplace("errorCode", thrown.code);
-  payload.emplace("errorMessage", thrown.message.empty() ? Value{} : Value(thrown.message));
+  const Value message = thrown.message.empty() ? Value{} : Value(thrown.message);
+  payload["errorCode"] = thrown.code;
+  payload["errorMessage"] = message;
+  payload["error"] = {{"errorCode", thrown.code}, {"message", message}};
   return payload;
 }
 
 void end_after_raising(Run& run, Raise raise, InstanceState outcome) {
   interrupt_content(run, run.state.root());
-  raise.variables = run.state.root().variables;
+  if (raise.kind != Raise::Kind::error || !run.process.rules.errors_carry_own_data) {
+    raise.variables = run.state.root().variables;
+  }
   run.step.raise_in_caller(std::move(raise));
   run.step.end(outcome);
 }

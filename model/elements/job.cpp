@@ -1,9 +1,9 @@
 #include "model/elements/job.hpp"
 
+#include "model/expression/juel/juel.hpp"
 #include "model/refusal.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <charconv>
 #include <limits>
@@ -193,13 +193,11 @@ ExpressionSpec read_expression(const xml::Element& element, std::string_view tex
                      element, variable.empty() ? setting(element, "resultVariableName") : variable),
                  .local = is_true(setting(element, "useLocalScopeForResultVariable")),
                  .transient = is_true(setting(element, "storeResultVariableAsTransient"))}};
-  constexpr std::array<std::string_view, 6> built_in{"execution",        "task",
-                                                     "caseExecution",    "caseInstance",
-                                                     "planItemInstance", "planItemInstances"};
   if (!spec.expression) return spec;
   const std::span<const HostCall> calls = spec.expression.host_calls();
   const auto call = std::ranges::find_if(calls, [&](const HostCall& each) {
-    return !each.object.empty() && std::ranges::count(built_in, each.object) == 0 &&
+    const std::string_view first = std::string_view{each.object}.substr(0, each.object.find('.'));
+    return !first.empty() && !expression::juel::is_engine_object(first) &&
            text.find(each.object + '.') != std::string_view::npos;
   });
   if (call == calls.end()) return spec;

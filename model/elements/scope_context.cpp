@@ -60,6 +60,8 @@ std::optional<Value> assign_variable(ScopeContext& context, const Scope& on,
 
 const Value* ScopeContext::variable(std::string_view name) const {
   if (const Value* found = step.variable(scope, name)) return found;
+  static const Value nobody;
+  if (name == "authenticatedUserId") return &nobody;
   const std::string& business_key = step.state.header.business_key;
   if (name != "businessKey" || business_key.empty()) return nullptr;
   if (business_key_.is_null()) business_key_ = business_key;
@@ -68,17 +70,30 @@ const Value* ScopeContext::variable(std::string_view name) const {
 
 std::optional<Value> ScopeContext::call(std::string_view object, std::string_view member,
                                         std::span<const Value> arguments) {
-  if (object == "execution") return call_on_scope(scope, member, arguments);
+  if (object == "execution" || object == "task.execution" || object == "variableContainer") {
+    return call_on_scope(scope, member, arguments);
+  }
+  if (object == "execution.processInstance")
+    return call_on_scope(step.state.root(), member, arguments);
   if (object == "task") {
     auto answer = call_on_task(step, scope, property_name(member), arguments);
     return answer ? answer : call_on_scope(scope, member, arguments);
   }
-  return call_host(step.environment.functions, object, member, arguments);
+  auto answer = call_host(step.environment.functions, object, member, arguments);
+  const bool asks_for_user =
+      object.empty() && (member == "currentUser" || member == "currentUserGroups");
+  if (!answer && asks_for_user) answer.emplace();
+  return answer;
 }
 
 std::optional<Value> ScopeContext::call_on_scope(const Scope& on, std::string_view member,
                                                  std::span<const Value> arguments) {
   if (arguments.empty()) return property(on, property_name(member));
+  if (member == "setVariables" && arguments[0].is_object()) {
+    for (const auto& entry : arguments[0].get_object())
+      set_variable(on, entry.key(), entry.value());
+    return Value{};
+  }
   const std::string name = to_text(arguments[0]);
   // A further argument is the peers' hint on how to fetch or deserialise.
   if (member.starts_with("set") && arguments.size() > 1) {

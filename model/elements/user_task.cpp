@@ -1,6 +1,7 @@
 #include "model/elements/user_task.hpp"
 
 #include "model/elements/timer.hpp"
+#include "model/encoding.hpp"
 
 #include <signalbox/error.hpp>
 
@@ -27,9 +28,25 @@ const xml::Element* formal_expression(const xml::Element& role) {
   return assignment != nullptr ? assignment->child("formalExpression") : nullptr;
 }
 
+/// Splits at the commas that are in no expression.
+std::vector<std::string_view> split_owners(std::string_view list) {
+  std::vector<std::string_view> owners;
+  std::size_t from = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at < list.size(); ++at) {
+    if (list[at] == '{') ++depth;
+    if (list[at] == '}') --depth;
+    if (list[at] != ',' || depth > 0) continue;
+    owners.push_back(trimmed(list.substr(from, at - from)));
+    from = at + 1;
+  }
+  owners.push_back(trimmed(list.substr(from)));
+  return owners;
+}
+
 /// `user(kermit), group(sales), management`: a bare name is a group.
 void read_potential_owners(UserTaskSpec& task, const xml::Element& list, const Reporter& reporter) {
-  for (const std::string& owner : split_list(list.text)) {
+  for (const std::string_view owner : split_owners(list.text)) {
     const bool user = owner.starts_with("user(");
     std::string_view name = owner;
     if ((user || name.starts_with("group(")) && name.ends_with(')')) {
