@@ -63,6 +63,9 @@ void Run::evaluate(Event event, bool calm) {
   notice_variables();
   if (event.dependents != nullptr) show(event);
   for (const Scope* stage : stirred_) touch_curious(*stage);
+  if (!stirred_.empty()) {
+    for (const Watcher& watcher : plan_.census_watchers) touch(watcher, state_.root());
+  }
   if (!visits_.empty()) assess_visits();
   if (calm || !stirred_.empty()) review_stages(calm);
 }

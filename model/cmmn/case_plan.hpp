@@ -46,7 +46,10 @@ class CasePlan final : public Definition {
   std::map<std::string, VariableUse, std::less<>> variables;
   /// Those whose expressions may read any variable.
   std::vector<Watcher> blind_watchers;
+  /// Those whose expressions take a census, and so may change with any item's state.
+  std::vector<Watcher> census_watchers;
   std::string initiator_variable;
+  bool counts_ended_items = false;  ///< For a census.
   bool has_hooks = false;
 
   [[nodiscard]] const std::vector<Criterion>& criteria(ElementIndex index, Side side) const;

@@ -34,6 +34,9 @@ struct Compilation {
 /// The text of a `condition` or the like, which CMMN 1.0 puts in a `body`.
 OptionalText expression_text(const xml::Element* element);
 
+/// A vendor's attribute, unless it is empty, as editors leave those that were never set.
+OptionalText filled_setting(const xml::Element& element, std::string_view name);
+
 /// The value that goes with a word of the model. Any other word is a problem, and gives the first.
 template <class T>
 T read_choice(const xml::Element& at, std::string_view word,

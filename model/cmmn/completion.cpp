@@ -69,17 +69,28 @@ Hold Run::hold_of_running(const Scope& stage, ElementIndex index) const {
 
 Hold Run::hold_on(const Scope& stage) {
   Hold hold = roster_.known_hold(stage);
+  weighing_ = true;
   while (hold != Hold::firm) {
     const Scope* next = roster_.next_to_weigh(stage);
     if (next == nullptr) break;
     attempt(*next, Move::assess, [&] { roster_.weigh(*next, weigh(*next)); });
     hold = roster_.known_hold(stage);
   }
+  weighing_ = false;
   for (const ElementIndex index : item(stage).stage()->excusable) {
     if (hold == Hold::firm) break;
     hold = std::max(hold, hold_of_running(stage, index));
   }
   return hold;
+}
+
+bool Run::is_completable_without(const Scope& listener) {
+  // A rule that is being weighed gets the last answer, as a new one would need that rule.
+  if (weighing_) return Status::of(*listener.parent).completable;
+  roster_.remove(listener);
+  const Hold hold = hold_on(*listener.parent);
+  roster_.add(listener);
+  return hold != Hold::firm;
 }
 
 void Run::note_completion(const Scope& scope) {

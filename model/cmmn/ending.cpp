@@ -35,7 +35,8 @@ void Run::end(const Scope& scope, Transition transition) {
   if (ended.repetition && ended.repetition->limit != 0) {
     for (const Scope* next : roster_.find(scope.element, waiting_phases, &stage)) touch(*next);
   }
-  if (!rules_.unused_listeners_end) return;
+  // The next repetition of a stage needs the same listeners.
+  if (!rules_.unused_listeners_end || ended.repetition) return;
   for (ElementIndex index = scope.element; index < ended.end; ++index) {
     release_listeners(plan_.items[index]);
   }
@@ -54,6 +55,7 @@ void Run::retire(const Scope& scope, Transition transition) {
     step_.record(Passage::Kind::completed, scope.element);
   }
   if (success) note_completion(scope);
+  if (plan_.counts_ended_items) Census::count_ended(state_, scope, ended, success);
   if (ended.remembered || !ended.listeners.empty() || !ended.entry_from_outside.empty()) {
     ended_[{scope.parent->number, scope.element}] |= success;
     ended_[{ScopeNumber{}, scope.element}] |= success;

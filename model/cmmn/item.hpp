@@ -171,10 +171,11 @@ struct Item {
   std::vector<std::pair<Transition, CueIndex>> cues{};
   std::vector<ElementIndex> listeners{};  ///< Those that its criteria use.
   std::vector<ListenerUse> users{};       ///< Of a listener.
-  bool hold_varies = false;  ///< Before it starts, its phase does not say if it holds its stage.
-  bool excusable = false;    ///< While it runs, its phase does not.
-  bool curious = false;      ///< An expression of it asks about the state of the plan.
-  bool remembered = false;   ///< Its stage notes that it has completed.
+  bool hold_varies = false;   ///< Before it starts, its phase does not say if it holds its stage.
+  bool excusable = false;     ///< While it runs, its phase does not.
+  bool curious = false;       ///< An expression of it asks about the state of the plan.
+  bool may_multiply = false;  ///< While a lone if-part holds, nothing stops its repetitions.
+  bool remembered = false;    ///< Its stage notes that it has completed.
 
   [[nodiscard]] const Stage* stage() const { return std::get_if<Stage>(&work); }
   [[nodiscard]] bool aggregates() const { return repetition && !repetition->aggregations.empty(); }

@@ -25,17 +25,16 @@ class ItemReader {
 
   void read() {
     item_.listens = element_.name.ends_with("ventListener");
+    if (item_.listens) item_.available = juel(setting("availableCondition"));
     item_.work = item_.listens ? read_listener() : read_work();
     item_.business_status = juel(setting("businessStatus"));
-    if (item_.listens) item_.available = juel(setting("availableCondition"));
     item_.hooks = read_hooks(element_, reporter_);
     read_controls();
   }
 
  private:
   [[nodiscard]] OptionalText setting(std::string_view name) const {
-    const OptionalText text = element_.vendor_attribute(name);
-    return text && !text->empty() ? text : std::nullopt;
+    return filled_setting(element_, name);
   }
   [[nodiscard]] Expression juel(OptionalText text) const { return reporter_.juel(element_, text); }
 
@@ -143,9 +142,10 @@ class ItemReader {
     if (type == "signal") return SignalListener{reporter_.juel_name(element_, needed("signalRef"))};
     if (type == "variable") return read_variable_listener();
     if (type == "reactivate") {
-      reporter_.problem(element_,
+      reporter_.warning(element_,
                         "expected a listener of a running case, found one that "
-                        "reactivates an ended case, which is not supported");
+                        "reactivates an ended case, which never becomes available");
+      item_.available = truth(false);
     }
     return UserListener{};
   }

@@ -1,3 +1,4 @@
+#include "model/cmmn/census.hpp"
 #include "model/cmmn/compilation.hpp"
 
 #include <algorithm>
@@ -10,6 +11,10 @@ using Concern = Watcher::Concern;
 
 bool varies(const Expression& expression) {
   return expression && expression.constant_value() == nullptr;
+}
+
+bool names(const Expression& expression, std::string_view word) {
+  return expression && expression.source().find(word) != std::string_view::npos;
 }
 
 /// Whether it is one `cmmn:` function and nothing else, and so reads no variable.
@@ -33,6 +38,7 @@ class Linker {
   void link() {
     link_hold();
     link_criteria();
+    item_.may_multiply = may_multiply();
     watch(item_.available, Concern::availability);
     if (const Stage* stage = item_.stage()) watch(stage->auto_complete, Concern::completion);
     if (const auto* listener = std::get_if<VariableListener>(&item_.work)) {
@@ -83,13 +89,26 @@ class Linker {
     }
   }
 
+  [[nodiscard]] bool may_multiply() const {
+    if (!item_.repetition || item_.repetition->limit != 0) return false;
+    const std::string& counter = item_.repetition->counter;
+    const auto counts = [&](const Expression& condition) {
+      return !counter.empty() && names(condition, counter);
+    };
+    return !counts(item_.repetition->condition) &&
+           std::ranges::any_of(item_.entry, [&](const Criterion& criterion) {
+             return criterion.is_a_condition_alone() && !counts(criterion.condition);
+           });
+  }
+
   void watch(const Expression& expression, Concern concern, bool blind = false) {
     if (!expression) return;
     note_questions(expression);
     if (only_asks_the_plan(expression)) return;
-    const auto names = expression.variables_read();
-    if (blind || !names) return add_once(plan_.blind_watchers, {index_, concern});
-    for (const std::string& name : *names) watch_variable(name, concern);
+    if (names(expression, Census::name)) add_once(plan_.census_watchers, {index_, concern});
+    const auto read = expression.variables_read();
+    if (blind || !read) return add_once(plan_.blind_watchers, {index_, concern});
+    for (const std::string& name : *read) watch_variable(name, concern);
   }
 
   void watch_variable(const std::string& name, Concern concern) {
@@ -98,10 +117,7 @@ class Linker {
 
   /// Notes what the expression asks about the plan itself.
   void note_questions(const Expression& expression) {
-    if (!expression) return;
-    const auto asks = [&](std::string_view word) {
-      return expression.source().find(word) != std::string_view::npos;
-    };
+    const auto asks = [&](std::string_view word) { return names(expression, word); };
     if (asks("isPlanItemCompleted")) item_.remembered = item_.curious = true;
     if (asks("ompletable") || asks("planItemInstance.state")) item_.curious = true;
   }

@@ -1,5 +1,6 @@
 #include "model/cmmn/reader.hpp"
 
+#include "model/cmmn/census.hpp"
 #include "model/cmmn/compilation.hpp"
 
 #include <fmt/core.h>
@@ -30,16 +31,16 @@ Rules rules_of(const xml::Document& document) {
   return camunda ? camunda_rules : plain_rules;
 }
 
-/// Indexes the model's elements, and reports those that no case can have.
+/// Indexes the model's elements, and warns of those that no case runs.
 ElementsById survey(const xml::Element& root, const Reporter& reporter) {
   ElementsById found;
   std::vector<const xml::Element*> level{&root};
   for (std::size_t next = 0; next < level.size(); ++next) {
     const xml::Element& element = *level[next];
     if (element.name == "discretionaryItem") {
-      reporter.problem(element,
-                       "expected a plan item, found a discretionary one, which is not "
-                       "supported; use a plan item with a manual activation rule");
+      reporter.warning(element,
+                       "expected a plan item, found a discretionary one, which is never "
+                       "planned; use a plan item with a manual activation rule");
     }
     const OptionalText id = element.attribute("id");
     // Nothing refers to these, and a case often has the id of the process that it calls.
@@ -56,6 +57,15 @@ ElementsById survey(const xml::Element& root, const Reporter& reporter) {
     }
   }
   return found;
+}
+
+bool asks_for_census(const xml::Element& element) {
+  const auto asks = [](std::string_view text) {
+    return text.find(Census::name) != std::string_view::npos;
+  };
+  return asks(element.text) ||
+         std::ranges::any_of(element.attributes, asks, &xml::Attribute::value) ||
+         std::ranges::any_of(element.children, asks_for_census);
 }
 
 /// Lays out the items of a case, each stage before its contents. A plan fragment only groups items
@@ -154,6 +164,7 @@ void read_case(CasePlan& plan, const xml::Element& element, Compilation compilat
   plan.version_tag = element.vendor_attribute("versionTag").value_or("");
   plan.history_time_to_live = read_history_time_to_live(element, reporter);
   plan.initiator_variable = element.vendor_attribute("initiatorVariableName").value_or("");
+  plan.counts_ended_items = asks_for_census(element);
   const xml::Element* model = element.child("casePlanModel");
   if (model == nullptr) return reporter.problem(element, "expected a casePlanModel, found none");
 
@@ -180,6 +191,11 @@ OptionalText expression_text(const xml::Element* element) {
   if (element == nullptr) return std::nullopt;
   const xml::Element* body = element->child("body");
   return text_of(body != nullptr ? body : element);
+}
+
+OptionalText filled_setting(const xml::Element& element, std::string_view name) {
+  const OptionalText text = element.vendor_attribute(name);
+  return text && !text->empty() ? text : std::nullopt;
 }
 
 void read(const xml::Document& document, const std::string& file, Reading& reading) {

@@ -7,6 +7,9 @@
 namespace signalbox::model::cmmn {
 namespace {
 
+/// Of the repetitions that one step opens on the strength of an if-part alone.
+constexpr std::size_t max_multiplied = 1000;
+
 /// The note of a finished repetition: its number, and then an object for each aggregation.
 struct Gathered {
   std::string_view note;
@@ -27,18 +30,28 @@ std::vector<Gathered> gathered_in(const Scope& stage, const Item& repeated) {
 
 }  // namespace
 
+/// The repetition rule never holds back an item that starts its stage from outside.
 void Run::admit(const Scope& scope) {
   const Item& admitted = item(scope);
   if (admitted.repetition) step_.spend();
   if (admitted.repeats_over_collection()) return spread_collection(scope);
   if (admitted.repetition && !admitted.entry.empty()) {
     if (may_repeat(scope)) {
+      if (admitted.may_multiply) check_multiplying(scope);
       repeat(scope);
-    } else if (rules_.repetition_rules_gate_entry) {
+    } else if (rules_.repetition_rules_gate_entry && phase_of(*scope.parent) == Phase::active) {
       return;
     }
   }
   claim(scope);
+}
+
+void Run::check_multiplying(const Scope& scope) {
+  ++multiplied_;
+  if (std::min(multiplied_, roster_.count(scope.element, *scope.parent)) <= max_multiplied) return;
+  throw refusal(ErrorCode::limit_exceeded,
+                "expected the repetitions to stop, found an if-part that stays true and opens "
+                "them without end; add an on-part or a maxInstanceCount");
 }
 
 /// Makes an instance for each element. The one that waited only stays if an event can come again.
@@ -98,7 +111,9 @@ bool Run::repeats_after(const Scope& scope, Move move, Transition transition) {
 void Run::repeat(const Scope& scope) {
   const Phase waiting = rules_.repetitions_wait_aside ? Phase::aside : Phase::available;
   const Phase phase = item(scope).entry.empty() ? Phase::entering : waiting;
-  perform({&create(*scope.parent, scope.element, phase, number_of(scope) + 1), Move::prepare});
+  const Scope& next = create(*scope.parent, scope.element, phase, number_of(scope) + 1);
+  if (rules_.repetitions_inherit_on_parts) hand_down_on_parts(scope, next);
+  perform({&next, Move::prepare});
 }
 
 std::int64_t Run::number_of(const Scope& scope) const {

@@ -23,6 +23,10 @@ struct Rules {
   bool timers_ignore_repetition_rules = false;
   /// A criterion whose sentry has no part is left out, rather than satisfied.
   bool empty_sentries_are_ignored = false;
+  /// An on-part that names no plan item is refused, rather than left out of its sentry.
+  bool on_parts_need_a_plan_item = true;
+  /// What an entry criterion has heard without being satisfied counts for the next repetition.
+  bool repetitions_inherit_on_parts = false;
   /// An if-part that was true once stays satisfied.
   bool if_parts_latch = false;
   /// An if-part or available condition that is no boolean is false, and no failure.
@@ -71,6 +75,8 @@ inline constexpr Rules flowable_rules{.default_controls_apply = false,
 /// Of Camunda 7 and Operaton.
 inline constexpr Rules camunda_rules{.plain_tasks_wait = false,
                                      .empty_sentries_are_ignored = true,
+                                     .on_parts_need_a_plan_item = false,
+                                     .repetitions_inherit_on_parts = true,
                                      .if_parts_wait_for_variables = true,
                                      .variables_act_before_completion = true,
                                      .exits_need_an_active_item = true,

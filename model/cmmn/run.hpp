@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/cmmn/census.hpp"
 #include "model/cmmn/roster.hpp"
 
 #include <signalbox/error.hpp>
@@ -115,8 +116,11 @@ class Run {
 
   /// The firmest hold among the stage's children.
   Hold hold_on(const Scope& stage);
+  /// Whether its stage could be completed if it were not there.
+  bool is_completable_without(const Scope& listener);
 
   [[nodiscard]] const Item& item(const Scope& scope) const { return plan_.items[scope.element]; }
+  [[nodiscard]] const CasePlan& case_plan() const { return plan_; }
   [[nodiscard]] Step& step() const { return step_; }
 
  private:
@@ -174,6 +178,7 @@ class Run {
   bool may_repeat(const Scope& scope);
   bool repeats_after(const Scope& scope, Move move, Transition transition);
   void repeat(const Scope& scope);
+  void check_multiplying(const Scope& scope);
   [[nodiscard]] std::int64_t number_of(const Scope& scope) const;
   void gather(const Scope& scope);
   void aggregate(const Scope& stage, const Item& repeated, bool overview_only);
@@ -189,6 +194,7 @@ class Run {
   void remember(const Scope& holder, const Criterion& criterion, std::uint32_t part);
   void forget(const Scope& holder, const Criterion& criterion);
   void forget_this_step();
+  void hand_down_on_parts(const Scope& from, const Scope& next);
   void enter_from_outside(const Dependent& dependent);
   void start_with_stages(ElementIndex index);
 
@@ -230,6 +236,8 @@ class Run {
   std::vector<std::pair<const Scope*, const Criterion*>> short_memories_;
   /// By stage and item, and by item alone under stage 0: whether an instance has completed.
   boost::unordered_flat_map<std::pair<ScopeNumber, ElementIndex>, bool> ended_;
+  std::size_t multiplied_ = 0;  ///< Repetitions of items that `may_multiply`.
+  bool weighing_ = false;
 };
 
 template <class Action>
@@ -258,6 +266,7 @@ class CaseContext final : public ScopeContext {
                                     std::span<const Value> arguments);
 
   Run& run_;
+  std::optional<Census> census_;  ///< The one whose chain of calls is being evaluated.
 };
 
 /// The name that an instance shows.

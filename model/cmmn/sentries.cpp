@@ -99,7 +99,11 @@ void Run::assess_exit(const Scope& scope, Visits visits) {
   if (criterion == nullptr) return;
   const Phase phase = phase_of(scope);
   if (rules_.exits_need_an_active_item && phase != Phase::active) return forget(scope, *criterion);
-  if (reaches(criterion->reach, phase)) plan(scope, exit_move(*criterion));
+  if (!reaches(criterion->reach, phase)) return;
+  const Move move = exit_move(*criterion);
+  // What the same event is about to start inside the stage does not keep it from completing.
+  const bool ready = move == Move::exit_by_completing && hold_on(scope) != Hold::firm;
+  plan(scope, ready ? Move::exit_by_force : move);
 }
 
 /// The first satisfied criterion on that side, given what the instance has just heard.
@@ -160,6 +164,15 @@ void Run::forget_this_step() {
   short_memories_.clear();
 }
 
+void Run::hand_down_on_parts(const Scope& from, const Scope& next) {
+  for (const Criterion& criterion : item(from).entry) {
+    if (has_heard_all(from, criterion)) continue;
+    for (const OnPart& part : criterion.on_parts) {
+      if (from.notes.contains(part.note)) state_.set_note(next, part.note, true);
+    }
+  }
+}
+
 void Run::enter_from_outside(const Dependent& dependent) {
   const Item& inner = plan_.items[dependent.item];
   const Scope& root = state_.root();
@@ -186,7 +199,9 @@ void Run::start_with_stages(ElementIndex index) {
   const Scope* stage = &state_.root();
   Scopes inactive;
   for (; !path.empty(); path.pop_back()) {
-    const Scope* found = roster_.first(path.back(), all_phases, stage);
+    // One that the same event is starting comes before its next repetition.
+    const Scope* found = roster_.first(path.back(), running_phases, stage);
+    if (found == nullptr) found = roster_.first(path.back(), all_phases, stage);
     stage = found != nullptr ? found : &create(*stage, path.back(), Phase::available);
     if (std::ranges::count(waiting_phases, phase_of(*stage)) != 0) inactive.push_back(stage);
   }

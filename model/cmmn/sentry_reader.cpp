@@ -38,7 +38,11 @@ class SentryReader {
       read_on_part(criterion, *trigger, "start", compilation_.reporter.about(*origin.definition));
     }
     if (const xml::Element* trigger = origin.definition->child("caseFileItemStartTrigger")) {
-      refuse_case_file(*trigger, compilation_.reporter.about(*origin.definition));
+      compilation_.reporter.about(*origin.definition)
+          .warning(
+              *trigger,
+              "expected a start trigger on a plan item, found one on a case file item, which is "
+              "ignored, so the timer starts at once");
     }
     read_side(item.exit, *origin.item, "exit");
     if (origin.item != origin.definition) read_side(item.exit, *origin.definition, "exit");
@@ -83,7 +87,7 @@ class SentryReader {
     const Reporter reporter = compilation_.reporter.about(sentry);
     Criterion criterion{.condition_note = note + "if"};
     if (plan_.rules.if_parts_latch) criterion.memory = Criterion::Memory::all_parts;
-    if (const OptionalText mode = sentry.vendor_attribute("triggerMode"); mode && !mode->empty()) {
+    if (const OptionalText mode = filled_setting(sentry, "triggerMode")) {
       criterion.memory = read_choice<Criterion::Memory>(
           sentry, *mode, {{"default", criterion.memory}, {"onEvent", Criterion::Memory::this_step}},
           reporter);
@@ -97,21 +101,30 @@ class SentryReader {
                 : note + std::to_string(criterion.on_parts.size());
     };
     for (const xml::Element* part : sentry.children_named("planItemOnPart")) {
-      read_on_part(criterion, *part, note_of(*part), reporter);
+      if (plan_.rules.on_parts_need_a_plan_item || part->attribute("sourceRef")) {
+        read_on_part(criterion, *part, note_of(*part), reporter);
+      } else {
+        report_foreign_on_part(*part, "no sourceRef", reporter);
+      }
     }
     for (const xml::Element* part : vendor_extensions(sentry, "variableOnPart")) {
       criterion.on_parts.push_back({.cue = variable_cue(*part, reporter), .note = note_of(*part)});
     }
     for (const xml::Element* part : sentry.children_named("caseFileItemOnPart")) {
-      refuse_case_file(*part, reporter);
+      report_foreign_on_part(*part, "one of a case file item", reporter);
     }
     return criterion;
   }
 
-  static void refuse_case_file(const xml::Element& at, const Reporter& reporter) {
-    reporter.problem(at,
-                     "expected an event of a plan item, found one of a case file item, which "
-                     "is not supported; keep the data in a variable and test it in an if-part");
+  void report_foreign_on_part(const xml::Element& at, std::string_view found,
+                              const Reporter& reporter) const {
+    const bool refused = plan_.rules.on_parts_need_a_plan_item;
+    const std::string message = fmt::format(
+        "expected an event of a plan item, found {}, {}; to wait for data, test a variable in an "
+        "if-part",
+        found, refused ? "which is not supported" : "so the sentry does not wait for it");
+    if (refused) return reporter.problem(at, message);
+    reporter.warning(at, message);
   }
 
   void read_on_part(Criterion& criterion, const xml::Element& part, std::string note,
@@ -160,13 +173,13 @@ class SentryReader {
     using Reach = Criterion::Reach;
     using Ending = Criterion::Ending;
     criterion.reach =
-        read_choice<Reach>(element, element.vendor_attribute("exitType").value_or("default"),
+        read_choice<Reach>(element, filled_setting(element, "exitType").value_or("default"),
                            {{"default", Reach::all},
                             {"activeInstances", Reach::active},
                             {"activeAndEnabledInstances", Reach::active_and_enabled}},
                            reporter);
     const auto ending =
-        read_choice<Ending>(element, element.vendor_attribute("exitEventType").value_or("exit"),
+        read_choice<Ending>(element, filled_setting(element, "exitEventType").value_or("exit"),
                             {{"exit", Ending::exit},
                              {"complete", Ending::complete},
                              {"forceComplete", Ending::force_complete}},

@@ -102,6 +102,10 @@ inline constexpr std::string_view business_status = "status";
 inline std::string completed(const Item& item) {
   return "completed " + item.id;
 }
+/// On each stage around it: how many of its instances have completed, or else were terminated.
+inline std::string ended(const Item& item, bool completed) {
+  return (completed ? "completions " : "terminations ") + item.id;
+}
 /// On the case.
 inline std::string created(const Item& item) {
   return "created " + item.id;

@@ -117,6 +117,7 @@ void Run::tick(const Scope& listener) {
   step_.record(Passage::Kind::completed, listener.element);
   announce(listener, Transition::occur);
   note_completion(listener);
+  if (plan_.counts_ended_items) Census::count_ended(state_, listener, repeating, true);
   stir(*listener.parent);
   if (listener.waits.empty() && repeating.entry.empty()) plan(listener, Move::work);
 }
@@ -135,6 +136,10 @@ void CaseContext::set_variables(Variables variables) {
 
 std::optional<Value> CaseContext::call(std::string_view object, std::string_view member,
                                        std::span<const Value> arguments) {
+  if (object == Census::name) census_.emplace(run_.case_plan(), scope);
+  if (census_ && object.substr(0, object.find('.')) == Census::name) {
+    return census_->call(member, arguments);
+  }
   std::optional<Value> result;
   if (object == "caseInstance") result = call_on_item(step.state.root(), member, arguments);
   if (object == "planItemInstance" || object == "caseExecution") {
@@ -152,8 +157,8 @@ std::optional<Value> CaseContext::call_function(std::string_view name) {
   if (name != "isStageCompletable") return std::nullopt;
   const Scope& stage = item.stage() != nullptr ? scope : *scope.parent;
   // Asked afresh, so that the listener is there before its stage would complete without it.
-  if (item.available && stage.parent != nullptr && !item.hold_varies) {
-    return Value(run_.hold_on(stage) != Hold::firm);
+  if (item.available && stage.parent != nullptr) {
+    return Value(run_.is_completable_without(scope));
   }
   return Value(Status::of(stage).completable);
 }

@@ -54,8 +54,6 @@ BOOST_AUTO_TEST_CASE(a_fault_is_reported_with_its_place_and_what_was_expected) {
        "expected one of default, ignore,"},
       {plan_item("a") + "<timerEventListener id='a'/>", "expected a date, duration or cycle"},
       {plan_item("a") + "<eventListener id='a' flowable:eventType='signal'/>", "signalRef"},
-      {plan_item("a") + "<eventListener id='a' flowable:eventType='reactivate'/>", "reactivates"},
-      {"<planningTable><discretionaryItem id='a'/></planningTable>", "manual activation rule"},
       {"<extensionElements><flowable:taskListener event='timeout'/></extensionElements>",
        "expected one of create, assignment,"},
       {nested_stages(300, 1), "nested at most 200 deep"},
@@ -74,10 +72,28 @@ BOOST_AUTO_TEST_CASE(stages_that_multiply_past_the_limit_are_refused) {
   BOOST_TEST(problem.find("expected at most 100000 plan items") != std::string::npos, problem);
 }
 
-BOOST_AUTO_TEST_CASE(a_process_task_that_names_no_process_is_a_warning) {
-  const signalbox::CheckReport report = check(plan_item("a") + "<processTask id='a'/>");
-  BOOST_TEST(report.problems.empty());
-  BOOST_TEST(only(report.warnings).find("expected a processRef") != std::string::npos);
+BOOST_AUTO_TEST_CASE(a_part_that_will_not_run_is_a_warning) {
+  const std::vector<std::pair<std::string, std::string>> parts{
+      {plan_item("a") + "<processTask id='a'/>", "expected a processRef"},
+      {plan_item("a") + "<eventListener id='a' flowable:eventType='reactivate'/>", "reactivates"},
+      {"<planningTable><discretionaryItem id='a'/></planningTable>", "manual activation rule"},
+      {plan_item("a") + "<timerEventListener id='a'><timerExpression>PT1H</timerExpression>"
+                        "<caseFileItemStartTrigger/></timerEventListener>",
+       "starts at once"},
+  };
+  for (const auto& [contents, expected] : parts) {
+    const signalbox::CheckReport report = check(contents);
+    BOOST_TEST(report.problems.empty(), contents);
+    BOOST_TEST(only(report.warnings).find(expected) != std::string::npos, contents);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_on_part_that_camunda_leaves_out_is_a_warning) {
+  for (const char* part : {"<caseFileItemOnPart/>", "<planItemOnPart/>"}) {
+    const signalbox::CheckReport report = check(task_after("a", part), camunda);
+    BOOST_TEST(report.problems.empty(), part);
+    BOOST_TEST(only(report.warnings).find("does not wait for it") != std::string::npos, part);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(an_on_part_that_camunda_never_satisfies_is_a_warning) {
