@@ -64,6 +64,15 @@ bool races_a_start(Context& context, const Correlation& correlation) {
   return !context.starting.insert(Shapes::key(search.address.term, search.terms)).second;
 }
 
+/// Gives it to the one wait that was found, and leaves as found the waits that took it.
+void deliver_to_one(InstanceActor& instance, Correlation& correlation) {
+  std::vector<WaitId>& waits = correlation.search.found;
+  const WaitNumber wait = waits.front().number;
+  if (deliver(instance, correlation.envelope, wait)) return;
+  waits.clear();
+  if (correlation.all) broadcast(instance, correlation.envelope, {}, waits);
+}
+
 bool reached_nothing(const Receipt& receipt) {
   return receipt.delivered.empty() && receipt.started.empty() && !receipt.buffered_until;
 }
@@ -85,18 +94,16 @@ Routine<Receipt> route(Context& context, Errand& errand, Correlation& correlatio
   Receipt receipt;
   while (true) {
     if (correlation.reach != Reach::start_only) co_await errand.search(correlation.search);
-    if (!correlation.all && !waits.empty()) {
-      if (waits.size() > 1) throw ambiguity(correlation);
-      bool taken = false;
-      auto hand_over = [&](InstanceActor& instance) {
-        taken = deliver(instance, correlation.envelope, waits.front().number);
-      };
+    if (!correlation.all && waits.size() > 1) throw ambiguity(correlation);
+    Openings openings;
+    if (correlation.all || waits.empty()) openings = openings_for(context, correlation);
+    if (waits.size() == 1 && openings.empty()) {
+      auto hand_over = [&](InstanceActor& instance) { deliver_to_one(instance, correlation); };
       co_await errand.visit(waits.front().instance, hand_over, depth);
-      if (!taken) continue;
+      if (waits.empty()) continue;
       receipt.delivered = std::move(correlation.search.found);
       co_return receipt;
     }
-    Openings openings = openings_for(context, correlation);
     if (openings.empty() && waits.empty()) break;
     if (openings.empty() || !races_a_start(context, correlation)) {
       co_return fan_out(context, errand, correlation, openings, depth);

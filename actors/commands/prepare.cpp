@@ -52,7 +52,7 @@ Correlation::Correlation(model::Envelope content)
       search{search_for(envelope)},
       all{envelope.kind != WaitKind::message} {
   // Allocators are slow to free on one thread what another has allocated.
-  if (!all) search.found.reserve(2);
+  search.found.reserve(2);
 }
 
 void check_variables(const Variables& variables) {

@@ -120,6 +120,8 @@ void InstanceActor::apply(model::Trigger trigger) {
       shared_.erase({entry.scope->number, entry.name});
   }
   state_.settle();
+  // Now, while they are in the cache, and not when the actor next wakes.
+  if (state_.ended()) state_.restore_scope(state_.root().number, nullptr).variables = {};
 }
 
 void InstanceActor::announce_again(const model::OpenWait& wait) {

@@ -19,7 +19,6 @@
 #include <atomic>
 #include <latch>
 #include <string_view>
-#include <thread>
 
 #ifdef SIGNALBOX_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
@@ -102,12 +101,6 @@ caf::behavior router_actor(caf::event_based_actor* self, Router* router,
   };
 }
 
-unsigned thread_count(const Options& options) {
-  constexpr unsigned most_by_default = 4;
-  if (options.actor_threads != 0) return options.actor_threads;
-  return std::clamp(std::thread::hardware_concurrency() / 2, 1U, most_by_default);
-}
-
 /// Only its name tells a worker from CAF's other threads, and from the one that made the system.
 bool is_worker() {
   std::array<char, 16> name{};
@@ -133,7 +126,7 @@ struct OwnSystem {
   caf::actor_system_config& configured(const Options& options) {
     config.set("scheduler.policy",
                options.scheduler_seed ? caf::atom("testing") : caf::atom("sharing"));
-    config.set("scheduler.max-threads", thread_count(options));
+    config.set("scheduler.max-threads", std::max(options.actor_threads, 1U));
     return config.add_thread_hook<MarkWorkers>();
   }
 
