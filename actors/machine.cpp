@@ -18,7 +18,8 @@ Options checked(Options options) {
   require(options.store.empty() == options.throwaway,
           "either a folder in Options::store, or Options::throwaway");
   require(options.max_in_flight > 0, "Options::max_in_flight to be 1 or more");
-  require(options.handler_threads > 0, "Options::handler_threads to be 1 or more");
+  require(options.actor_threads > 0 && options.handler_threads > 0,
+          "Options::actor_threads and handler_threads to be 1 or more");
   require(!options.scheduler_seed || !options.actor_system,
           "either Options::scheduler_seed or Options::actor_system, found both");
   model::zone_named(options.time_zone);

@@ -175,7 +175,7 @@ void declare_options(CLI::App& app, Call& call) {
   app.add_flag("--random", settings.random_target, "Wake any standing instance, not the oldest");
   app.add_option_function<std::string>("--history", keep, "What the engine keeps (none)")
       ->check(CLI::IsMember(levels));
-  app.add_option("--actor-threads", settings.actor_threads, "By default the engine chooses");
+  app.add_option("--actor-threads", settings.actor_threads, "Threads that run actors (1)");
   app.add_option_function<double>("--seconds", run_for, "Of each run (3)")
       ->check(CLI::Range(0.001, 3600.0));
   app.add_option("--repeats", settings.repeats, "Runs of each measure (3)")->check(count);

@@ -28,7 +28,7 @@ struct Settings {
   std::size_t standing = 10'000;
   bool random_target = false;  ///< Wake any standing instance, and not the oldest.
   History history = History::none;
-  unsigned actor_threads = 0;
+  unsigned actor_threads = 1;
   bool manual_clock = false;
   Seconds time{3};
   std::size_t repeats = 3;

@@ -47,7 +47,7 @@ void Directory::update(Listing& listing, const model::Header& header) {
     if (!header.unique_key.empty()) reserve(header.unique_key);
     return;
   }
-  if (!header.unique_key.empty()) unique_keys_.erase(header.unique_key);
+  if (!header.unique_key.empty()) release(header.unique_key);
   if (ended_.size() < remembered_endings) ended_.emplace_back();
   ended_[ended_count_++ % remembered_endings] = {header.id, header.definition, header.state, key};
 }

@@ -54,6 +54,7 @@ class Directory {
 
   /// Holds a unique-start key until the instance that has it ends.
   void reserve(const std::string& unique_key) { unique_keys_.insert(unique_key); }
+  void release(const std::string& unique_key) { unique_keys_.erase(unique_key); }
   [[nodiscard]] bool is_reserved(const std::string& key) const {
     return unique_keys_.contains(key);
   }

@@ -1,5 +1,6 @@
 #include "actors/commands/chores.hpp"
 
+#include "actors/commands/consequences.hpp"
 #include "actors/commands/job_ticket.hpp"
 #include "actors/commands/perform.hpp"
 #include "actors/instances/instance_actor.hpp"
@@ -31,6 +32,7 @@ Routine<> fire(Context& context, Errand& errand, WaitId timer, TimePoint now) {
     }
   };
   co_await errand.visit(timer.instance, act);
+  co_await follow_through(context, errand);
   context.timers.note_firing(timer.instance, instant, context.now);
   co_return Done{};
 }

@@ -37,11 +37,15 @@ void report_stillborn(Context& context, Errand& errand, const model::Caller& cal
 struct Letter {
   Outbox::Entry entry;
   std::optional<model::Caller> begins_for{};
+  std::string unique_key{};
   std::vector<WaitId> taken{};
 
   void operator()(InstanceActor& instance) {
     if (auto* told = effect_in<model::Tell>(*entry)) {
-      if (auto* begin = std::get_if<model::Begin>(&told->trigger)) begins_for = begin->caller;
+      if (auto* begin = std::get_if<model::Begin>(&told->trigger)) {
+        begins_for = begin->caller;
+        unique_key = begin->unique_key;
+      }
       if (begins_for || instance.exists()) instance.apply(std::move(told->trigger));
     } else {
       const auto& delivery = std::get<persistence::Delivery>(entry->what);
@@ -83,6 +87,7 @@ Routine<> post_letters(Context& context, Errand& errand, std::vector<WaitId>* de
     const Visit& visit = visits[at];
     if (letter.begins_for && letter.begins_for->wait.instance) context.unborn.erase(visit.instance);
     if (visit.refusal && letter.begins_for) {
+      context.directory.release(letter.unique_key);
       report_stillborn(context, errand, *letter.begins_for, *visit.refusal, visit.depth);
     } else if (visit.refusal &&
                (visit.refusal->code() == ErrorCode::storage ||

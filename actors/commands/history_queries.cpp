@@ -6,6 +6,9 @@
 #include "actors/routing/context.hpp"
 #include "model/refusal.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 // Queries that also read what has ended: history, messages that reached no one, and events
 // that have not left yet.
 
@@ -13,8 +16,6 @@ namespace signalbox::actors {
 namespace {
 
 using persistence::HistoryRecord;
-/// Instances that were listed as unfinished, and may have ended since.
-using Seen = boost::unordered_flat_set<InstanceId>;
 
 /// Calls `visit(Key, Record)` from `from` upward until it returns false. A reader holds back the
 /// store's growth, so this takes a new one now and then.
@@ -30,25 +31,31 @@ void scan(const Context& context, persistence::Key from, Visit visit) {
   }
 }
 
-void collect_ended(const Context& context, const InstanceFilter& filter, const Seen& seen,
+void collect_ended(const Context& context, const InstanceFilter& filter,
                    Collector<Instance>& collector) {
   const TimePoint now = context.gate->clock.now();
-  scan<HistoryRecord>(
-      context, {std::max(filter.instance.value, filter.after.value + 1)},
-      [&](auto key, const auto& record) {
-        const InstanceId id{key.first};
-        if (filter.instance && filter.instance != id) return false;
-        const InstanceFacts facts{record.definition,  record.kind,         record.definition_key,
-                                  record.version_tag, record.business_key, record.state,
-                                  record.variables};
-        return !is_kept(record, now) || seen.contains(id) || !passes(filter, facts) ||
-               collector.add([&] { return instance_view(id, record); });
-      });
+  scan<HistoryRecord>(context, {std::max(filter.instance.value, filter.after.value + 1)},
+                      [&](auto key, const auto& record) {
+                        const InstanceId id{key.first};
+                        if (filter.instance && filter.instance != id) return false;
+                        const InstanceFacts facts{record.definition,     record.kind,
+                                                  record.definition_key, record.version_tag,
+                                                  record.business_key,   record.state,
+                                                  record.variables};
+                        return !is_kept(record, now) || !passes(filter, facts) ||
+                               collector.add([&] { return instance_view(id, record); });
+                      });
 }
 
-bool is_by_definition_alone(const InstanceFilter& filter) {
-  return !filter.instance && !filter.after && filter.business_key.empty() &&
-         filter.variables_equal.empty() && !filter.suspended;
+/// One that has ended between the two readings is in both, and counts as ended.
+Page<Instance> merged(const std::vector<Instance>& ended, const std::vector<Instance>& unfinished,
+                      Paging paging) {
+  std::vector<Instance> all;
+  std::ranges::set_union(ended, unfinished, std::back_inserter(all), {}, &Instance::id,
+                         &Instance::id);
+  Collector<Instance> collector{paging};
+  for (Instance& instance : all) collector.add([&] { return std::move(instance); });
+  return std::move(collector.page);
 }
 
 Undelivered undelivered_view(model::Envelope& envelope, TimePoint received,
@@ -70,27 +77,31 @@ Undelivered undelivered_view(model::Envelope& envelope, TimePoint received,
 
 Routine<Page<Instance>> perform(Context& context, Errand& errand, FindInstances& query) {
   using Among = FindInstances::Among;
-  Collector<Instance> collector{query.paging};
-  Seen seen;
-  if (query.among == Among::unfinished && counts_all(query.paging) &&
-      is_by_definition_alone(query.in)) {
+  // Both sources give their first ones, and the page is cut from their merger.
+  const bool merges = query.among == Among::all;
+  const Paging paging = query.paging;
+  const Paging each =
+      merges ? Paging{.limit = std::max(paging.first + paging.limit, paging.limit)} : paging;
+  Collector<Instance> unfinished{each};
+  Collector<Instance> ended{each};
+  if (query.among == Among::unfinished && counts_all(paging) && is_by_definition_alone(query.in)) {
     for (const DefinitionId id : versions_in(context.catalog(), query.in)) {
-      collector.page.count += context.directory.count(id);
+      unfinished.page.count += context.directory.count(id);
     }
   } else if (query.among != Among::ended) {
     std::vector<Search> leads;
     const std::function<bool(const Subject&)> look = [&](const Subject& subject) {
-      if (query.among == Among::all) seen.insert(subject.state.header.id);
-      return collector.add([&] { return instance_view(subject.state.header, subject.version); });
+      return unfinished.add([&] { return instance_view(subject.state.header, subject.version); });
     };
     co_await survey(context, errand, query.in, leads, look);
   }
-  const bool found_it = query.in.instance && collector.page.count > 0;
-  if (query.among != Among::unfinished && !collector.full() && !found_it) {
+  const bool found_it = query.in.instance && unfinished.page.count > 0;
+  if (query.among != Among::unfinished && !found_it) {
     co_await errand.read_store();
-    collect_ended(context, query.in, seen, collector);
+    collect_ended(context, query.in, ended);
   }
-  co_return std::move(collector.page);
+  if (merges) co_return merged(ended.page.items, unfinished.page.items, paging);
+  co_return std::move(query.among == Among::ended ? ended.page : unfinished.page);
 }
 
 Routine<Variables> perform(Context& context, Errand& errand, GetVariables& query) {

@@ -1,6 +1,7 @@
 #include "actors/commands/collector.hpp"
 #include "actors/commands/perform.hpp"
 #include "actors/commands/survey.hpp"
+#include "actors/routing/context.hpp"
 
 #include <algorithm>
 
@@ -64,6 +65,35 @@ Routine<Page<Item>> gather(Context& context, Errand& errand, const Query& query,
   co_return std::move(collector.page);
 }
 
+/// Whether the length of each lead's list is all that the query asks for.
+template <class Query>
+bool is_counted_by(const Context& context, const Query& query, const std::vector<Search>& leads) {
+  const InstanceFilter& in = query.in;
+  const WaitFilter& wait = query.wait;
+  if constexpr (std::is_same_v<Query, FindTasks>) {
+    if (query.assignee == "" || !query.candidate_user.empty() || !query.candidate_group.empty() ||
+        query.due_before || query.due_after || query.min_priority) {
+      return false;
+    }
+  }
+  return counts_all(query.paging) && !leads.empty() && leads.front().terms.size() <= 1 &&
+         is_by_definition_alone(in) && !in.kind && !in.definition && in.definition_key.empty() &&
+         in.version_tag.empty() && !wait.number &&
+         (is_addressed_by_name(*wait.kind) ? wait.element : wait.name).empty() &&
+         context.directory.suspended(1).empty();
+}
+
+template <class Item>
+Routine<Page<Item>> count(Errand& errand, std::vector<Search> leads) {
+  Page<Item> page;
+  for (Search& search : leads) {
+    search.mode = Search::Mode::count;
+    co_await errand.search(search);
+    page.count += search.count;
+  }
+  co_return page;
+}
+
 /// The page of the waits that pass the query's filter and `wanted`.
 template <class Item, class Query, class Wanted>
 Routine<Page<Item>> gather_waits(Context& context, Errand& errand, const Query& query, Terms terms,
@@ -80,8 +110,9 @@ Routine<Page<Item>> gather_waits(Context& context, Errand& errand, const Query& 
       consider(*wait);
     }
   };
-  return gather<Item>(context, errand, query, leads_for(query.in, query.wait, std::move(terms)),
-                      collect);
+  auto leads = leads_for(query.in, query.wait, std::move(terms));
+  if (is_counted_by(context, query, leads)) return count<Item>(errand, std::move(leads));
+  return gather<Item>(context, errand, query, std::move(leads), collect);
 }
 
 bool any(const model::OpenWait& /*wait*/) {

@@ -122,6 +122,11 @@ bool passes(const InstanceFilter& filter, const InstanceFacts& facts) {
          });
 }
 
+bool is_by_definition_alone(const InstanceFilter& filter) {
+  return !filter.instance && !filter.after && filter.business_key.empty() &&
+         filter.variables_equal.empty() && !filter.suspended;
+}
+
 std::vector<DefinitionId> versions_in(const model::Catalog& catalog, const InstanceFilter& filter) {
   const Variables none;
   std::vector<DefinitionId> ids;

@@ -25,6 +25,9 @@ struct InstanceFacts {
 
 bool passes(const InstanceFilter& filter, const InstanceFacts& facts);
 
+/// Whether the filter asks for nothing but a definition, if even that.
+bool is_by_definition_alone(const InstanceFilter& filter);
+
 /// The deployed versions that pass the filter.
 std::vector<DefinitionId> versions_in(const model::Catalog& catalog, const InstanceFilter& filter);
 

@@ -17,9 +17,19 @@ struct FreeFrame {
 
 using Spares = std::vector<std::unique_ptr<void, FreeFrame>>;
 
+/// A static engine is closed after its thread's other variables are destroyed, but not this one.
+thread_local bool spares_gone = false;
+
+struct AllSpares {
+  ~AllSpares() { spares_gone = true; }
+
+  std::array<Spares, size_count> by_size;
+};
+
 Spares* spares_for(std::size_t size) {
-  thread_local std::array<Spares, size_count> spares;
-  return size / granule < size_count ? &spares.at(size / granule) : nullptr;
+  if (spares_gone || size / granule >= size_count) return nullptr;
+  thread_local AllSpares spares;
+  return &spares.by_size.at(size / granule);
 }
 
 }  // namespace

@@ -126,7 +126,7 @@ struct OwnSystem {
   caf::actor_system_config& configured(const Options& options) {
     config.set("scheduler.policy",
                options.scheduler_seed ? caf::atom("testing") : caf::atom("sharing"));
-    config.set("scheduler.max-threads", std::max(options.actor_threads, 1U));
+    config.set("scheduler.max-threads", options.actor_threads);
     return config.add_thread_hook<MarkWorkers>();
   }
 

@@ -126,9 +126,17 @@ void WaitIndex::find(Search& search) {
   switch (search.mode) {
     case Search::Mode::having: find_having(search); break;
     case Search::Mode::asking: find_asking(search); break;
+    case Search::Mode::count: count(search); break;
     case Search::Mode::nearest: find_nearest(search); return;
   }
   std::ranges::sort(search.found);
+}
+
+void WaitIndex::count(Search& search) {
+  const Term address = search.address.term;
+  if (!search.terms.empty()) index_facet(search.terms.front().facet);
+  search.count =
+      postings_.count(search.terms.empty() ? address.key : key_of(address, search.terms.front()));
 }
 
 void WaitIndex::find_having(Search& search) {

@@ -22,6 +22,7 @@ struct Search {
     having,   ///< Waits that have all the terms: messages, signals and queries.
     asking,   ///< Waits that ask for none but these terms: events.
     nearest,  ///< A few waits that have the most of the terms, found in bounded time.
+    count,    ///< Only how many waits have the one term, or with none, the address.
   };
 
   Mode mode = Mode::having;
@@ -30,6 +31,7 @@ struct Search {
   InstanceId instance{};  ///< If given, only its waits.
   std::size_t limit = std::numeric_limits<std::size_t>::max();
   std::vector<WaitId> found{};  ///< Oldest instance first.
+  std::size_t count = 0;
 };
 
 /// The open waits of running instances, by address and by term.
@@ -100,6 +102,7 @@ class WaitIndex {
   void for_each_key(const Entry& entry, Visit visit) const;
   void index_facet(std::uint32_t facet);
 
+  void count(Search& search);
   void find_having(Search& search);
   void find_asking(Search& search) const;
   void find_nearest(Search& search) const;

@@ -127,6 +127,37 @@ BOOST_AUTO_TEST_CASE(history_keeps_as_much_as_its_level_says) {
   BOOST_TEST(trace == "start read... verdict! ");
 }
 
+BOOST_AUTO_TEST_CASE(ended_and_unfinished_instances_come_in_one_order) {
+  deploy({"brief"});
+  const std::vector<InstanceId> started{start("brief"), submit(), start("brief"), submit()};
+
+  std::vector<InstanceId> walked;
+  for (InstanceId last; walked.size() < started.size(); walked.push_back(last)) {
+    last = engine->create_instance_query().include_ended().after(last).list_page(0, 1).at(0).id;
+  }
+
+  BOOST_TEST(walked == started);
+  BOOST_TEST(engine->create_instance_query().include_ended().list_page(2, 1).at(0).id ==
+             started[2]);
+}
+
+BOOST_AUTO_TEST_CASE(counts_agree_with_lists_whether_or_not_an_instance_is_suspended) {
+  const InstanceId first = submit();
+  submit();
+  finish_task(submit());
+  engine->claim(engine->create_task_query().instance_id(first).single_result()->id, "editor");
+
+  for (const bool suspended : {false, true}) {
+    if (suspended) engine->suspend(first);
+    BOOST_TEST(engine->create_task_query().count() == 2U);
+    BOOST_TEST(engine->create_task_query().task_assignee("editor").count() == 1U);
+    BOOST_TEST(engine->create_task_query().task_unassigned().count() == 1U);
+    BOOST_TEST(engine->create_task_query().task_candidate_group("editors").count() == 1U);
+    BOOST_TEST(engine->create_task_query().task_definition_key("other").count() == 0U);
+    BOOST_TEST(engine->create_wait_query().kind(WaitKind::message).name("verdict").count() == 1U);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(history_expires_by_the_model_or_else_by_the_option) {
   options.history = History::activities;
   options.history_time_to_live = 1h;

@@ -45,8 +45,8 @@ struct Options {
   std::size_t max_buffered = 1'000'000;
   /// How long message ids and request ids are remembered.
   Duration id_window = std::chrono::hours{24};
-  /// Threads that run actors; 0 leaves one core to the host and the disk.
-  unsigned actor_threads = 0;
+  /// Threads that run actors. More than one pays only if steps are heavy, as with slow `functions`.
+  unsigned actor_threads = 1;
   /// Threads that run job handlers and outbound transports. They start as they are needed.
   unsigned handler_threads = 16;
   std::shared_ptr<HostSystem> actor_system{};

@@ -33,9 +33,9 @@ class Query : public Builder<Self, Command> {
   }
 
  private:
-  static Items items(Page<Item> page) { return std::move(page.items); }
-  static std::size_t size(Page<Item> page) { return page.count; }
-  static std::optional<Item> only(Page<Item> page) {
+  static Items items(Page<Item>&& page) { return std::move(page.items); }
+  static std::size_t size(Page<Item>&& page) { return page.count; }
+  static std::optional<Item> only(Page<Item>&& page) {
     if (page.count > 1) throw Error{ErrorCode::ambiguous, "expected one result, found several"};
     if (page.count == 0) return std::nullopt;
     return std::move(page.items.front());
@@ -47,7 +47,7 @@ class Query : public Builder<Self, Command> {
   }
 
   template <class T>
-  void run_async(Paging paging, T (*pick)(Page<Item>), Callback<T> done) {
+  void run_async(Paging paging, T (*pick)(Page<Item>&&), Callback<T> done) {
     this->command_.paging = paging;
     this->executor_->execute_async(this->command_,
                                    [pick, done = std::move(done)](Result<Page<Item>> page) mutable {

@@ -51,7 +51,7 @@ struct FindInstances {
   enum class Among : std::uint8_t { unfinished, ended, all };
 
   InstanceFilter in{};
-  Among among = Among::unfinished;  ///< Ended instances come from history, after the others.
+  Among among = Among::unfinished;  ///< Ended instances come from history.
   Paging paging{};
 };
 
