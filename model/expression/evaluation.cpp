@@ -200,6 +200,8 @@ const Value* Evaluation::follow(const Node& node, Value& scratch) {
     return &juel::property(*base, node.name, in_document, scratch);
   }
   if (node.builtin == nullptr) {
+    if (const Value* got = node.children.size() == 1 ? juel::getter(*base, node.name) : nullptr)
+      return got;
     throw mismatch(fmt::format("something that has a method '{}' with {} argument(s)", node.name,
                                node.children.size() - 1),
                    *base);

@@ -22,6 +22,9 @@ std::int64_t to_integer(const Value& value);
 double to_double(const Value& value);
 std::string to_string(const Value& value);
 
+/// What `getTotal()` or `isPaid()` gives of a map that was a Java bean. Null if it has no such
+/// entry.
+const Value* getter(const Value& base, std::string_view method);
 /// Inside a JSON document, as in Flowable, a text or a number has null for any property.
 const Value& property(const Value& base, std::string_view name, bool in_document, Value& scratch);
 const Value& element(const Value& base, const Value& key);

@@ -2,6 +2,7 @@
 #include "model/expression/text.hpp"
 #include "model/refusal.hpp"
 
+#include <cctype>
 #include <cmath>
 #include <compare>
 #include <functional>
@@ -124,6 +125,16 @@ const Value& property(const Value& base, std::string_view name, bool in_document
   if (base.is_string() && name == "blank") return scratch = trimmed(base.get_string()).empty();
   if (in_document) return null_value();
   throw mismatch(fmt::format("something that has a property '{}'", name), base);
+}
+
+const Value* getter(const Value& base, std::string_view method) {
+  for (const std::string_view prefix : {"get", "is"}) {
+    if (!base.is_object() || !method.starts_with(prefix) || method == prefix) continue;
+    std::string name{method.substr(prefix.size())};
+    name.front() = static_cast<char>(std::tolower(static_cast<unsigned char>(name.front())));
+    return base.get_object().if_contains(name);
+  }
+  return nullptr;
 }
 
 const Value& element(const Value& base, const Value& key) {

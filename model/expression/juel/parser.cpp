@@ -48,7 +48,7 @@ std::string property_of_getter(std::string_view method) {
 std::string chain_name(const Node& node) {
   if (node.form == Form::identifier) return node.name;
   const bool is_link = node.form == Form::property || node.form == Form::method;
-  if (!is_link || node.object.empty() || node.children.size() > 1) return {};
+  if (!is_link || node.object.empty()) return {};
   return node.object + '.' +
          (node.form == Form::method ? property_of_getter(node.name) : node.name);
 }
