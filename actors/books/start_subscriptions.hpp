@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/routing/journal.hpp"
+#include "actors/sets/large_map.hpp"
 #include "model/deployment/catalog.hpp"
 
 #include <boost/container/small_vector.hpp>
@@ -65,7 +66,7 @@ class StartSubscriptions {
   struct Event {
     /// The combinations of parameter names in use, each with its number of cohorts.
     std::map<std::vector<std::string>, std::size_t> shapes{};
-    model::ByName<boost::container::small_vector<Member, 1>> members{};
+    LargeMap<std::string, boost::container::small_vector<Member, 1>> members{};
   };
 
   Groups::iterator group_for(Cohort cohort);

@@ -17,7 +17,12 @@ void check_name(std::string_view name, std::string_view what) {
 
 void check_filters(const Variables& filters) {
   for (const auto& [name, value] : filters) {
-    if (value.is_primitive()) continue;
+    if (is_comparable(value)) continue;
+    if (value.is_string()) {
+      throw refusal(ErrorCode::limit_exceeded,
+                    "expected at most 64 KiB of text to compare '{}' with, found {} bytes",
+                    std::string_view{name}, value.get_string().size());
+    }
     throw refusal(ErrorCode::invalid_argument,
                   "expected text, a number, a boolean or null to compare '{}' with, found {}",
                   std::string_view{name}, value.is_array() ? "a list" : "an object");

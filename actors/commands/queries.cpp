@@ -44,7 +44,7 @@ std::vector<Search> leads_for(const InstanceFilter& in, const WaitFilter& filter
   if (!by_name && !filter.element.empty()) terms.push_back(term(Facet::element, filter.element));
   if (kind == WaitKind::message) {
     for (const auto& [name, value] : in.variables_equal) {
-      if (value.is_primitive()) terms.push_back(term(Facet::variable, name, value));
+      if (is_comparable(value)) terms.push_back(term(Facet::variable, name, value));
     }
   }
   std::vector<Search> leads{{.address = address(kind, filter.name), .terms = std::move(terms)}};

@@ -46,6 +46,12 @@ Routine<Candidates> by_leads(Context& context, Errand& errand, const InstanceFil
                              std::vector<Search>& leads) {
   Directory::Ids ids;
   for (Search& search : leads) {
+    if (search.terms.size() <= 1) {
+      search.mode = Search::Mode::count;
+      co_await errand.search(search);
+      if (search.count >= most_listed) co_return by_definition(context, filter);
+      search.mode = Search::Mode::having;
+    }
     search.limit = most_listed;
     co_await errand.search(search);
     if (search.found.size() == most_listed) co_return by_definition(context, filter);

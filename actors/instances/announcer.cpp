@@ -20,9 +20,8 @@ void announce(const Occasion& at, const OpenWait& wait) {
     at.notices.jobs.push_back({true, id, wait.name, job->priority, job->failures, wait.due});
   }
   if (!is_in_a_set(wait.kind)) return;
-  const auto kind =
-      wait.kind == WaitKind::event ? WaitChange::Kind::opened_for_event : WaitChange::Kind::opened;
-  at.notices.waits.push_back({kind, id, address(wait), wait_terms(wait, at.definition), at.cause});
+  at.notices.waits.push_back(
+      {WaitChange::Kind::opened, id, address(wait), wait_terms(wait, at.definition), at.cause});
 }
 
 /// The message waits that see a changed local variable have new terms.

@@ -21,6 +21,14 @@ void tell(const Listeners& listeners, const std::vector<InstanceEvent>& events) 
 
 void Writer::submit(Group group) {
   std::unique_lock lock{mutex_};
+  // With nothing to write and nothing ahead of it, it need not wake the thread.
+  if (group.batch.empty() && queue_.empty() && !committing_ && !failure_) {
+    committed_ = group.number;
+    spares_.push_back(std::move(group.batch));
+    lock.unlock();
+    release(group);
+    return;
+  }
   queue_.push_back(std::move(group));
   const bool first = queue_.size() == 1;
   lock.unlock();
@@ -40,6 +48,7 @@ void Writer::commit_all() {
   constexpr std::size_t largest_spare = 1U << 20U;
   std::unique_lock lock{mutex_};
   std::vector<Group> groups = std::exchange(queue_, {});
+  committing_ = true;
   lock.unlock();
 
   commit(groups);
@@ -47,6 +56,7 @@ void Writer::commit_all() {
   for (Group& group : groups) release(group);
 
   lock.lock();
+  committing_ = false;
   for (Group& group : groups) {
     if (spares_.size() >= most_spares || group.batch.bytes() > largest_spare) continue;
     group.batch.clear();

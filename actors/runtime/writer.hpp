@@ -55,6 +55,7 @@ class Writer {
   Workers& readers_;
   std::mutex mutex_;
   std::vector<Group> queue_;
+  bool committing_ = false;
   std::vector<persistence::Batch> spares_;
   std::optional<Error> failure_;
   std::atomic<std::uint64_t> committed_ = 0;

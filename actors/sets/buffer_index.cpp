@@ -51,7 +51,7 @@ bool BufferIndex::asks_about(std::span<const std::uint32_t> facets) const {
 
 std::optional<std::uint64_t> BufferIndex::oldest_for(const WaitIndex::Entry& wait,
                                                      TimePoint now) const {
-  return wait.asks ? oldest_event(wait, now) : oldest_message(wait, now);
+  return wait.asks() ? oldest_event(wait, now) : oldest_message(wait, now);
 }
 
 std::optional<std::uint64_t> BufferIndex::next(std::uint64_t key, std::uint64_t id) const {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
+#include "actors/sets/large_map.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -54,7 +53,7 @@ class Postings {
   }
 
  private:
-  using Set = boost::unordered_flat_set<Item>;
+  using Set = LargeSet<Item>;
 
   struct List {
     explicit List(Item first) : one{first} {}
@@ -66,7 +65,7 @@ class Postings {
   /// Walking a flat set takes time by its capacity, so one this empty is shrunk.
   static constexpr std::size_t sparse = 64;
 
-  boost::unordered_flat_map<std::uint64_t, List> lists_;
+  LargeMap<std::uint64_t, List> lists_;
 };
 
 }  // namespace signalbox::actors

@@ -30,8 +30,7 @@ void SubscriptionSet::apply(WaitChange& change) {
     if (!buffer_.asks_about(changed)) return;
     holder.for_each([&](const auto& entry) { look_in_buffer(entry, change.cause); });
   } else {
-    const bool asks = change.kind == WaitChange::Kind::opened_for_event;
-    look_in_buffer(waits_.open(change.wait, asks, change.address.term, std::move(change.terms)),
+    look_in_buffer(waits_.open(change.wait, change.address.term, std::move(change.terms)),
                    change.cause);
   }
 }

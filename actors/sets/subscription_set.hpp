@@ -23,7 +23,6 @@ struct Cause {
 struct WaitChange {
   enum class Kind : std::uint8_t {
     opened,
-    opened_for_event,
     closed,
     described,  ///< The terms are those of the whole instance.
   };

@@ -55,7 +55,7 @@ void add_text(Terms& terms, Facet facet, std::string_view text) {
 
 void add_scalars(Terms& terms, Facet facet, const Variables& variables) {
   for (const auto& variable : variables) {
-    if (variable.value().is_primitive()) {
+    if (is_comparable(variable.value())) {
       terms.push_back(term(facet, variable.key(), variable.value()));
     }
   }
@@ -73,7 +73,7 @@ void add_parameters(Terms& terms, const Variables& parameters) {
 void add_locals(Terms& terms, const model::Scope& innermost) {
   for (const model::Scope* scope = &innermost; scope->parent != nullptr; scope = scope->parent) {
     for (const auto& [name, value] : scope->variables) {
-      if (!value.is_primitive() || is_counter(name)) continue;
+      if (!is_comparable(value) || is_counter(name)) continue;
       terms.push_back(term(Facet::variable, name, value));
       terms.push_back(term(Facet::local_variable, name, value));
     }
@@ -106,6 +106,16 @@ Term term(Facet facet, std::string_view name, const Value& value) {
     case boost::json::kind::bool_: return of_bits(seed, Type::boolean, value.get_bool() ? 1 : 0);
     default: return of_bits(seed, Type::null, 0);
   }
+}
+
+bool is_comparable(const Value& value) {
+  constexpr std::size_t longest_text = 65'536;
+  return value.is_string() ? value.get_string().size() <= longest_text : value.is_primitive();
+}
+
+bool is_for_events(Term address_term) {
+  static const std::uint32_t facet = address(WaitKind::event, "").term.facet;
+  return address_term.facet == facet;
 }
 
 bool is_addressed_by_name(WaitKind kind) {

@@ -43,6 +43,8 @@ using Terms = std::vector<Term>;
 
 Term term(Facet facet, std::string_view text);
 Term term(InstanceId instance);
+/// Whether a filter can ask for it: a scalar, but no document that each step would have to hash.
+bool is_comparable(const Value& value);
 /// Of a scalar. Numbers are equal by value.
 Term term(Facet facet, std::string_view name, const Value& value);
 
@@ -58,6 +60,7 @@ struct Address {
 Address address(WaitKind kind, std::string_view name, bool confined = false);
 Address address(const model::Wait& wait);
 bool is_addressed_by_name(WaitKind kind);
+bool is_for_events(Term address_term);
 
 /// What a message can ask of the instance as a whole.
 Terms instance_terms(const model::State& state, const model::Definition& definition);

@@ -42,7 +42,7 @@ void WaitIndex::Holder::erase(WaitNumber number) {
 WaitIndex::WaitIndex()
     : indexed_{term(Facet::business_key, "").facet, term(Facet::correlation_key, "").facet} {}
 
-const WaitIndex::Entry& WaitIndex::open(WaitId wait, bool asks, Term address, Terms terms) {
+const WaitIndex::Entry& WaitIndex::open(WaitId wait, Term address, Terms terms) {
   Holder& holder = holder_of(wait.instance);
   Entry* entry = holder.find(wait.number);
   if (entry != nullptr) {
@@ -50,7 +50,7 @@ const WaitIndex::Entry& WaitIndex::open(WaitId wait, bool asks, Term address, Te
   } else {
     entry = &holder.add(wait.number);
   }
-  *entry = {wait, asks, address, std::move(terms), &holder};
+  *entry = {wait, address, std::move(terms), &holder};
   post(*entry);
   return *entry;
 }
@@ -88,7 +88,7 @@ WaitIndex::Holder& WaitIndex::holder_of(InstanceId instance) {
 template <class Visit>
 void WaitIndex::for_each_key(const Entry& entry, Visit visit) const {
   visit(entry.address.key);
-  if (entry.asks) visit(Shapes::key(entry.address, entry.terms));
+  if (entry.asks()) visit(Shapes::key(entry.address, entry.terms));
   for (const Terms* terms : {&entry.terms, &entry.holder->terms}) {
     for (const Term one : *terms) {
       if (indexed_.contains(one.facet)) visit(key_of(entry.address, one));
@@ -97,12 +97,12 @@ void WaitIndex::for_each_key(const Entry& entry, Visit visit) const {
 }
 
 void WaitIndex::post(const Entry& entry) {
-  if (entry.asks) asked_.add(entry.address, entry.terms);
+  if (entry.asks()) asked_.add(entry.address, entry.terms);
   for_each_key(entry, [&](std::uint64_t key) { postings_.add(key, &entry); });
 }
 
 void WaitIndex::unpost(const Entry& entry) {
-  if (entry.asks) asked_.remove(entry.address, entry.terms);
+  if (entry.asks()) asked_.remove(entry.address, entry.terms);
   for_each_key(entry, [&](std::uint64_t key) { postings_.remove(key, &entry); });
 }
 

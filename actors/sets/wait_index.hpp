@@ -4,7 +4,6 @@
 #include "actors/sets/shapes.hpp"
 #include "actors/sets/terms.hpp"
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include <algorithm>
@@ -44,10 +43,12 @@ class WaitIndex {
 
   struct Entry {
     WaitId wait{};
-    bool asks = false;  ///< Its terms are what it asks of an event.
     Term address{};
     Terms terms{};
     const Holder* holder = nullptr;
+
+    /// Whether its terms are what it asks of an event.
+    [[nodiscard]] bool asks() const { return is_for_events(address); }
   };
 
   /// An instance's terms, which all its message waits share, and its waits in this set. Most have
@@ -87,7 +88,7 @@ class WaitIndex {
   WaitIndex();
 
   /// Adds the wait, or replaces the one with its id.
-  const Entry& open(WaitId wait, bool asks, Term address, Terms terms);
+  const Entry& open(WaitId wait, Term address, Terms terms);
   void close(WaitId wait);
   /// Sets the instance's terms. Appends to `changed` the facets in which they differ from before.
   const Holder& describe(InstanceId instance, Terms terms, std::vector<std::uint32_t>& changed);
@@ -107,7 +108,7 @@ class WaitIndex {
   void find_asking(Search& search) const;
   void find_nearest(Search& search) const;
 
-  boost::unordered_flat_map<InstanceId, std::unique_ptr<Holder>> holders_;
+  LargeMap<InstanceId, std::unique_ptr<Holder>, NeighbourHash> holders_;
   Postings<const Entry*> postings_;
   boost::unordered_flat_set<std::uint32_t> indexed_;
   Shapes asked_;
