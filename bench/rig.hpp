@@ -23,7 +23,7 @@ struct Rig {
 
   /// Those that the engine was opened with.
   [[nodiscard]] Options options() const;
-  StartBuilder start_of(Model model, std::int64_t number);
+  [[nodiscard]] StartBuilder start_of(Model model, std::int64_t number) const;
   /// Starts `Settings::standing` instances, and adds them to the population.
   void fill(Model model);
   /// Adds manual start subscriptions to `on-change.bpmn`, a customer each.

@@ -54,7 +54,7 @@ void Rig::complete(WaitId task) {
   driver.finish()();
 }
 
-StartBuilder Rig::start_of(Model model, std::int64_t number) {
+StartBuilder Rig::start_of(Model model, std::int64_t number) const {
   StartBuilder builder{engine, {model.kind, model.key}};
   builder.business_key(Member{number}.key())
       .set_variable("orderId", number)

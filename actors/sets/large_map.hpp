@@ -29,8 +29,8 @@ struct HugePageAllocator {
   T* allocate(std::size_t count) {
     constexpr std::size_t huge_page = std::size_t{2} << 20U;
     T* table = std::allocator<T>{}.allocate(count);
-    void* first = table;
-    std::size_t bytes = count * sizeof(T);
+    auto* first = static_cast<void*>(table);
+    std::size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression)
     if (std::align(huge_page, huge_page, first, bytes) != nullptr) {
       madvise(first, bytes - (bytes % huge_page), MADV_HUGEPAGE);
     }

@@ -19,12 +19,8 @@ void Run::count(Move& move) {
 }
 
 void Run::then(const Scope& scope, Stage stage, std::uint32_t index) {
-  const Move move{&scope, scope.element, stage, index};
-  if (next_) {
-    plan(move);
-  } else {
-    next_ = move;
-  }
+  if (next_) return plan({&scope, scope.element, stage, index});
+  next_.emplace(&scope, scope.element, stage, index);
 }
 
 void Run::plan(Move move) {

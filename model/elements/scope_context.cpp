@@ -1,9 +1,9 @@
 #include "model/elements/scope_context.hpp"
 
 #include "model/elements/user_task.hpp"
+#include "model/expression/text.hpp"
 #include "model/refusal.hpp"
 
-#include <cctype>
 #include <charconv>
 
 namespace signalbox::model {
@@ -11,14 +11,6 @@ namespace {
 
 Value text_or_null(std::string_view text) {
   return text.empty() ? Value{} : Value(text);
-}
-
-/// `getId` as `id`.
-std::string property_name(std::string_view member) {
-  if (member.size() <= 3 || !member.starts_with("get")) return std::string{member};
-  std::string name{member.substr(3)};
-  name[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(name[0])));
-  return name;
 }
 
 std::optional<Value> access_variable(Step& step, const Scope& on, std::string_view member,
@@ -76,7 +68,7 @@ std::optional<Value> ScopeContext::call(std::string_view object, std::string_vie
   if (object == "execution.processInstance")
     return call_on_scope(step.state.root(), member, arguments);
   if (object == "task") {
-    auto answer = call_on_task(step, scope, property_name(member), arguments);
+    auto answer = call_on_task(step, scope, expression::property_of_getter(member), arguments);
     return answer ? answer : call_on_scope(scope, member, arguments);
   }
   auto answer = call_host(step.environment.functions, object, member, arguments);
@@ -88,7 +80,7 @@ std::optional<Value> ScopeContext::call(std::string_view object, std::string_vie
 
 std::optional<Value> ScopeContext::call_on_scope(const Scope& on, std::string_view member,
                                                  std::span<const Value> arguments) {
-  if (arguments.empty()) return property(on, property_name(member));
+  if (arguments.empty()) return property(on, expression::property_of_getter(member));
   if (member == "setVariables" && arguments[0].is_object()) {
     for (const auto& entry : arguments[0].get_object())
       set_variable(on, entry.key(), entry.value());

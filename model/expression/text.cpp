@@ -80,6 +80,14 @@ std::string lower_case(std::string_view text) {
   return narrowed(wide);
 }
 
+std::string property_of_getter(std::string_view method, bool of_flag) {
+  const std::string_view prefix = of_flag && method.starts_with("is") ? "is" : "get";
+  if (method.size() <= prefix.size() || !method.starts_with(prefix)) return std::string{method};
+  std::string name{method.substr(prefix.size())};
+  name.front() = std::tolower(name.front(), std::locale::classic());
+  return name;
+}
+
 std::wstring widened(std::string_view text) {
   return boost::locale::conv::utf_to_utf<wchar_t>(text.data(), text.data() + text.size());
 }

@@ -24,6 +24,8 @@ std::string_view characters(std::string_view text, std::size_t first,
 std::size_t find_text(std::string_view text, std::string_view part, std::size_t from = 0);
 std::string upper_case(std::string_view text);
 std::string lower_case(std::string_view text);
+/// `getParent` as `parent`, and `isPaid` as `paid` if `of_flag`. Any other name stays as it is.
+std::string property_of_getter(std::string_view method, bool of_flag = false);
 std::wstring widened(std::string_view text);
 std::string narrowed(std::wstring_view text);
 std::string to_base64(std::string_view bytes);

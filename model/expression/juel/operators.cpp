@@ -2,7 +2,6 @@
 #include "model/expression/text.hpp"
 #include "model/refusal.hpp"
 
-#include <cctype>
 #include <cmath>
 #include <compare>
 #include <functional>
@@ -128,13 +127,8 @@ const Value& property(const Value& base, std::string_view name, bool in_document
 }
 
 const Value* getter(const Value& base, std::string_view method) {
-  for (const std::string_view prefix : {"get", "is"}) {
-    if (!base.is_object() || !method.starts_with(prefix) || method == prefix) continue;
-    std::string name{method.substr(prefix.size())};
-    name.front() = static_cast<char>(std::tolower(static_cast<unsigned char>(name.front())));
-    return base.get_object().if_contains(name);
-  }
-  return nullptr;
+  const std::string name = property_of_getter(method, true);
+  return base.is_object() && name != method ? base.get_object().if_contains(name) : nullptr;
 }
 
 const Value& element(const Value& base, const Value& key) {

@@ -38,12 +38,6 @@ bool is_operator_word(std::string_view word) {
   return std::ranges::find(infixes, word, &Infix::word) != infixes.end();
 }
 
-/// `getParent` as `parent`.
-std::string property_of_getter(std::string_view method) {
-  if (method.size() <= 3 || !method.starts_with("get")) return std::string{method};
-  return lower_case(method.substr(3, 1)).append(method.substr(4));
-}
-
 /// The dotted name of a chain of names, such as `execution.getParent()`; empty for anything else.
 std::string chain_name(const Node& node) {
   if (node.form == Form::identifier) return node.name;

@@ -2,6 +2,7 @@
 #include "model/deployment/catalog.hpp"
 #include "model/instance/step.hpp"
 
+#include <fmt/core.h>
 #include <boost/test/unit_test.hpp>
 
 #include <initializer_list>
@@ -77,7 +78,7 @@ class Author {
     std::string sentries;
     for (const std::string side : {"entry", "exit"}) {
       if (number == 0 || random_() % 2 == 0) continue;
-      contents += '<' + side + "Criterion sentryRef='" + id + side + "'/>";
+      contents += fmt::format("<{0}Criterion sentryRef='{1}{0}'/>", side, id);
       sentries += sentry(id + side, number);
     }
     return plan_item(id, contents) + sentries;

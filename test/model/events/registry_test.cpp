@@ -17,7 +17,7 @@ struct Row {
 };
 
 template <class Read>
-Read sound(std::optional<Read> read, const CheckReport& report) {
+Read sound(const std::optional<Read>& read, const CheckReport& report) {
   if (!read) BOOST_FAIL(report.problems.at(0).message);
   return read.value_or(Read{});
 }
