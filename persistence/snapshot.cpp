@@ -1,5 +1,6 @@
 #include "persistence/snapshot.hpp"
 
+#include "persistence/checksum.hpp"
 #include "persistence/state_edits.hpp"
 
 #include <algorithm>
@@ -70,6 +71,22 @@ bool load(Reader& reader, InstanceId id, model::State& state, Footprint& footpri
   const auto base = reader.get(Table::snapshots, key);
   if (base) footprint = load_rows(reader, {key, *base}, Detail::whole, state);
   return base.has_value();
+}
+
+std::string_view saved_row(const Batch& batch) {
+  const auto& changes = batch.changes();
+  const auto last = std::find_if(changes.rbegin(), changes.rend(), [](const Batch::Change& change) {
+    return change.table == Table::snapshots && change.kind == Batch::Change::Kind::put;
+  });
+  const std::string_view sealed = batch.sealed(*last);
+  return sealed.substr(0, sealed.size() - Checksum{}.size());
+}
+
+void restore(std::string_view row, model::State& state, Footprint& footprint) {
+  state.clear();
+  apply_edits(row, Detail::whole, state);
+  footprint = {.base_bytes = row.size(), .held = state.header.held.size()};
+  state.settle();
 }
 
 void scan_instances(Reader& reader, InstanceId from, Detail detail, model::State& state,

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string_view>
 
 namespace signalbox::persistence {
 
@@ -31,6 +32,11 @@ void erase(InstanceId id, const Footprint& footprint, Batch& batch);
 
 /// Replaces `state`, and leaves it settled. False, with nothing changed, if there is no such one.
 bool load(Reader& reader, InstanceId id, model::State& state, Footprint& footprint);
+
+/// The row that `save` has last put into the batch, for an instance that is not `large()`.
+std::string_view saved_row(const Batch& batch);
+/// As `load`, from such a row.
+void restore(std::string_view row, model::State& state, Footprint& footprint);
 
 enum class Detail : std::uint8_t {
   whole,

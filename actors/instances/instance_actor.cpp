@@ -22,8 +22,9 @@ InstanceEvent::Kind arrival_in(InstanceState state) {
 
 }  // namespace
 
-void InstanceActor::wake_as(InstanceId id) {
+void InstanceActor::wake_as(InstanceId id, std::optional<std::string_view> fresh_row) {
   id_ = id;
+  fresh_row_ = fresh_row;
   loaded_ = false;
   known_ = false;
   footprint_ = {};
@@ -53,17 +54,23 @@ void InstanceActor::take_turn() {
 }
 
 bool InstanceActor::exists() {
-  if (!loaded_) {
+  if (!loaded_) load();
+  return known_ && !state_.ended();
+}
+
+void InstanceActor::load() {
+  if (!fresh_row_) {
     persistence::Reader reader{context_.store};
     known_ = persistence::load(reader, id_, state_, footprint_);
-    loaded_ = true;
-    if (known_) {
-      was_large_ = footprint_.large();
-      listing = Listing::of(header());
-      announcer_.adopt(state_);
-    }
+  } else if (!fresh_row_->empty()) {
+    persistence::restore(*fresh_row_, state_, footprint_);
+    known_ = true;
   }
-  return known_ && !state_.ended();
+  loaded_ = true;
+  if (!known_) return;
+  was_large_ = footprint_.large();
+  listing = Listing::of(header());
+  announcer_.adopt(state_);
 }
 
 const model::State& InstanceActor::state() {
@@ -120,8 +127,6 @@ void InstanceActor::apply(model::Trigger trigger) {
       shared_.erase({entry.scope->number, entry.name});
   }
   state_.settle();
-  // Now, while they are in the cache, and not when the actor next wakes.
-  if (state_.ended()) state_.restore_scope(state_.root().number, nullptr).variables = {};
 }
 
 void InstanceActor::announce_again(const model::OpenWait& wait) {

@@ -13,7 +13,9 @@
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -41,8 +43,9 @@ class InstanceActor {
   Report report;
   Listing listing;
 
-  /// Makes it stand for that instance. Its snapshot is read when a visit first needs it.
-  void wake_as(InstanceId id);
+  /// Makes it stand for that instance. Its snapshot is read when a visit first needs it: from
+  /// `fresh_row` if there is one, which must last through the turn, and else from the store.
+  void wake_as(InstanceId id, std::optional<std::string_view> fresh_row);
   /// Frees the state if it was ever large. A small one is left for the next instance to reuse.
   void fall_asleep();
   void set_environment(const model::Environment& environment) { environment_ = &environment; }
@@ -51,6 +54,7 @@ class InstanceActor {
 
   [[nodiscard]] InstanceId id() const { return id_; }
   [[nodiscard]] const model::Header& header() const { return state_.header; }
+  [[nodiscard]] bool is_stored_by_deltas() const { return footprint_.large(); }
   [[nodiscard]] std::size_t stored_bytes() const {
     return footprint_.base_bytes + footprint_.delta_bytes;
   }
@@ -75,12 +79,14 @@ class InstanceActor {
 
  private:
   [[nodiscard]] Announcer::Occasion occasion(const model::Version& version);
+  void load();
   void store(const model::Version& version);
   void publish(const model::Version& version, std::optional<InstanceState> before);
 
   Context& context_;
   const model::Environment* environment_ = nullptr;
   InstanceId id_;
+  std::optional<std::string_view> fresh_row_;
   bool loaded_ = false;
   bool known_ = false;
   bool was_large_ = false;

@@ -6,15 +6,14 @@ namespace signalbox::actors {
 namespace {
 
 constexpr std::size_t most_kept_bytes = std::size_t{16} << 20U;
-constexpr std::size_t most_free_actors = 4096;
+constexpr std::size_t turns_at_once = 48;
+constexpr std::size_t most_free_actors = 256;
 
 }  // namespace
 
 void InstancePool::add(Visit& visit, Errand& errand) {
-  const auto seat = wake(visit.instance);
-  if (seat->list != &visited_) move(seat, visited_);
   visit.errand = &errand;
-  seat->actor.visits.push_back(&visit);
+  visits_.push_back(&visit);
 }
 
 void InstancePool::begin_turns(std::vector<const Mailbox*>& mailboxes) {
@@ -25,6 +24,16 @@ void InstancePool::begin_turns(std::vector<const Mailbox*>& mailboxes) {
       .new_instance_id = [&journal = context_.journal] { return journal.new_instance_id(); },
       .now = context_.now,
       .records_passages = context_.options.history == History::activities});
+  for (; has_visits() && visited_.size() < turns_at_once; ++next_visit_) {
+    Visit* visit = visits_[next_visit_];
+    const auto seat = wake(visit->instance);
+    if (seat->list != &visited_) move(seat, visited_);
+    seat->actor.visits.push_back(visit);
+  }
+  if (!has_visits()) {
+    visits_.clear();
+    next_visit_ = 0;
+  }
   for (Seat& seat : visited_) {
     seat.actor.set_environment(environment);
     mailboxes.push_back(&seat.mailbox);
@@ -34,24 +43,38 @@ void InstancePool::begin_turns(std::vector<const Mailbox*>& mailboxes) {
 void InstancePool::end_turns(const std::function<void(InstanceActor&)>& gather) {
   while (!visited_.empty()) {
     const auto seat = visited_.begin();
-    Report& report = seat->actor.report;
-    if (!report.writes.empty()) seat->written_in = context_.journal.group;
     gather(seat->actor);
-    report.stepped = false;
-    report.writes.clear();
-    report.effects.clear();
-    report.events.clear();
-    report.history_expires = never;
-    if (seat->written_in > committed_) {
-      move(seat, uncommitted_);
-    } else {
-      retire(seat);
-    }
+    end_turn(seat);
+  }
+}
+
+void InstancePool::end_turn(Seats::iterator seat) {
+  InstanceActor& actor = seat->actor;
+  Report& report = actor.report;
+  const std::uint64_t group = context_.journal.group;
+  if (!report.writes.empty() && actor.is_stored_by_deltas()) {
+    seat->written_in = group;
+    fresh_.remove(actor.id());
+  } else if (!report.writes.empty()) {
+    seat->written_in = 0;
+    fresh_.add(actor.id(), actor.stored_bytes() == 0 ? "" : persistence::saved_row(report.writes),
+               group);
+  }
+  report.stepped = false;
+  report.writes.clear();
+  report.effects.clear();
+  report.events.clear();
+  report.history_expires = never;
+  if (seat->written_in > committed_) {
+    move(seat, uncommitted_);
+  } else {
+    retire(seat);
   }
 }
 
 void InstancePool::let_sleep(std::uint64_t committed_group) {
   committed_ = committed_group;
+  fresh_.forget_up_to(committed_);
   while (!uncommitted_.empty() && uncommitted_.front().written_in <= committed_) {
     retire(uncommitted_.begin());
   }
@@ -66,7 +89,7 @@ InstancePool::Seats::iterator InstancePool::wake(InstanceId id) {
     seat.list = &free_;
   }
   const auto seat = std::prev(free_.end());
-  seat->actor.wake_as(id);
+  seat->actor.wake_as(id, fresh_.find(id));
   seat->written_in = 0;
   known->second = seat;
   return seat;

@@ -13,12 +13,12 @@ namespace {
 using Awaits = Errand::Awaits;
 
 /// A small group lets the writer start while the router goes on.
-constexpr std::size_t commands_per_group = 256;
+constexpr std::size_t commands_per_group = 512;
 /// Enough for most commands to finish, so that their outboxes are never stored.
 constexpr int rounds_per_group = 8;
 /// Chores wait while this many errands are unfinished.
 constexpr std::size_t busy = 32'768;
-/// The router waits for the writer when this many instances cannot sleep yet.
+/// The router waits for the writer when this many instances have writes that are not durable.
 constexpr std::size_t most_uncommitted_instances = 8192;
 
 }  // namespace
@@ -72,7 +72,7 @@ Routine<> Router::round() {
     co_await cue_sets(Cue::match, &SubscriptionSet::has_searches);
     resume(Awaits::search, Awaits::search);
   }
-  if (instances_.has_visits()) {
+  while (instances_.has_visits()) {
     co_await cue_instances();
     gather_reports();
   }
@@ -100,8 +100,10 @@ Routine<> Router::deliver_buffered() {
     one.visit = {one.hit.wait.instance, one, one.hit.cause.depth};
     instances_.add(one.visit, *one.hit.cause.errand);
   }
-  co_await cue_instances();
-  gather_reports();
+  while (instances_.has_visits()) {
+    co_await cue_instances();
+    gather_reports();
+  }
   for (const BufferedDelivery& one : deliveries) {
     if (one.taken) {
       context_.buffer.remove(one.hit.buffered);
