@@ -214,7 +214,8 @@ void around_the_peak(const Settings& settings, const Report& report) {
 }  // namespace
 
 void measure_limits(const Settings& settings, const Report& report) {
-  for (const auto measure : {among_orders, among_catchers, memory, around_the_peak}) {
+  // Latency comes first, so that the disk is not still busy with the large stores.
+  for (const auto measure : {around_the_peak, among_orders, among_catchers, memory}) {
     measured("limits", [&] { measure(settings, report); });
   }
 }

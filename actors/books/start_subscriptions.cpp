@@ -11,6 +11,10 @@ namespace {
 using persistence::CohortRecord;
 using persistence::SubscriptionRecord;
 
+Term print_of(std::string_view correlation_key) {
+  return term(Facet::parameter, correlation_key);
+}
+
 /// A selected subscription, which stays valid while others are added and removed.
 struct Copied {
   std::string event;
@@ -79,14 +83,15 @@ std::vector<StartSubscriptions::Listed> StartSubscriptions::select(DefinitionId 
     for (const Member& member : entry.second) {
       const Cohort& cohort = member.group->second.cohort;
       if (!definition || cohort.definition == definition) {
-        selection.push_back({&cohort, entry.first, member.id});
+        selection.push_back({&cohort, *member.key, member.id});
       }
     }
   };
   const auto involved = key.empty() ? cohorts(definition) : decltype(cohorts({})){};
   for (const auto& [name, event] : events_) {
     if (!key.empty()) {
-      if (const auto found = event.members.find(key); found != event.members.end()) take(*found);
+      if (const auto found = event.members.find(print_of(key)); found != event.members.end())
+        take(*found);
     } else if (std::ranges::any_of(involved, [&](auto one) { return one.first->event == name; })) {
       std::ranges::for_each(event.members, take);
     }
@@ -119,7 +124,7 @@ std::vector<DefinitionId> StartSubscriptions::matching(std::string_view event,
   const auto& members = known->second.members;
   for (const auto& [names, cohorts] : known->second.shapes) {
     if (!model::correlation_key(values, names, probe_)) continue;
-    const auto found = members.find(probe_);
+    const auto found = members.find(print_of(probe_));
     if (found == members.end()) continue;
     for (const Member& one : found->second) versions.push_back(one.group->second.cohort.definition);
   }
@@ -188,18 +193,20 @@ StartSubscriptions::Groups::iterator StartSubscriptions::add_group(std::uint64_t
 
 void StartSubscriptions::add_member(std::uint64_t id, Groups::iterator group,
                                     const std::string& key) {
-  events_.at(group->second.cohort.event).members[key].push_back({id, group});
+  events_.at(group->second.cohort.event)
+      .members[print_of(key)]
+      .push_back({id, group, std::make_unique<const std::string>(key)});
   ++group->second.size;
 }
 
 void StartSubscriptions::remove_member(const std::string& event, const std::string& key,
                                        std::uint64_t id) {
   Event& subscribed = events_.at(event);
-  auto& members = subscribed.members.at(key);
+  auto& members = subscribed.members.at(print_of(key));
   const auto member = std::ranges::find(members, id, &Member::id);
   const auto group = member->group;
   members.erase(member);
-  if (members.empty()) subscribed.members.erase(key);
+  if (members.empty()) subscribed.members.erase(print_of(key));
   journal_.erase<SubscriptionRecord>({id});
   if (--group->second.size > 0) return;
 

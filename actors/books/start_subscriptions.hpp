@@ -2,6 +2,7 @@
 
 #include "actors/routing/journal.hpp"
 #include "actors/sets/large_map.hpp"
+#include "actors/sets/terms.hpp"
 #include "model/deployment/catalog.hpp"
 
 #include <boost/container/small_vector.hpp>
@@ -9,7 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <span>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -61,12 +62,14 @@ class StartSubscriptions {
   struct Member {
     std::uint64_t id = 0;
     Groups::iterator group{};
+    std::unique_ptr<const std::string> key{};
   };
 
   struct Event {
     /// The combinations of parameter names in use, each with its number of cohorts.
     std::map<std::vector<std::string>, std::size_t> shapes{};
-    LargeMap<std::string, boost::container::small_vector<Member, 1>> members{};
+    /// By the fingerprint of their key, so that matching never reads its text.
+    LargeMap<Term, boost::container::small_vector<Member, 1>> members{};
   };
 
   Groups::iterator group_for(Cohort cohort);

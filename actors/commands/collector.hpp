@@ -2,6 +2,7 @@
 
 #include <signalbox/commands/queries.hpp>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace signalbox::actors {
@@ -15,6 +16,13 @@ class Collector {
   Page<Item> page;
 
   [[nodiscard]] bool full() const { return page.count >= paging_.limit; }
+
+  /// Up to that many matches are about to come. For a large instance, growing by steps costs more
+  /// than the matches do.
+  void expect(std::size_t most) {
+    if (!paging_.count_only && page.items.empty())
+      page.items.reserve(std::min(most, paging_.limit));
+  }
 
   /// Counts a match, and calls `view` only if the page needs it. Says whether there is room for
   /// more.

@@ -105,6 +105,7 @@ Routine<Page<Item>> gather_waits(Context& context, Errand& errand, const Query& 
              collector.add([&] { return view(subject, wait); });
     };
     if (!query.wait.number) {
+      collector.expect(subject.state.waits().size());
       std::ranges::find_if_not(subject.state.waits(), consider);
     } else if (const model::OpenWait* wait = subject.state.find(query.wait.number)) {
       consider(*wait);

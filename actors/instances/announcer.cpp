@@ -72,6 +72,7 @@ void Announcer::announce_changes(const Occasion& at) {
     const std::uint8_t set = address(*wait).set;
     if (message_waits_.at(set)++ == 0) outdated.set(set);
   }
+  if (at.notices.waits.empty()) at.notices.waits.reserve(changes.opened_waits.size() + set_count);
   describe(at, outdated);
   if (listening) announce_below_changed_scopes(at);
   for (const OpenWait* wait : changes.opened_waits) {

@@ -53,7 +53,9 @@ Context::Context(const Options& engine_options, std::shared_ptr<Gate> engine_gat
 
 void Context::pass_on(Notices& notices) {
   for (WaitChange& change : notices.waits) {
-    sets[change.address.set].trays.changes.push_back(std::move(change));
+    auto& tray = sets[change.address.set].trays.changes;
+    if (tray.empty()) tray.reserve(notices.waits.size());
+    tray.push_back(std::move(change));
   }
   for (const TimerChange& change : notices.timers) timers.apply(change);
   for (const JobChange& change : notices.jobs) jobs.apply(change);

@@ -37,6 +37,7 @@ struct Term {
   std::uint32_t facet = 0;  ///< Equal for facts about the same thing, such as one variable.
 
   friend bool operator==(Term, Term) = default;
+  friend std::size_t hash_value(Term term) { return term.key; }
 };
 
 using Terms = std::vector<Term>;
