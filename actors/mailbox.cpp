@@ -6,6 +6,8 @@
 #include <caf/event_based_actor.hpp>
 #include <caf/send.hpp>
 
+#include <functional>
+
 namespace signalbox {
 
 struct MailboxAccess {
@@ -37,16 +39,19 @@ bool submit_if(const Executor& executor, caf::scheduled_actor* self, caf::messag
   return true;
 }
 
-template <class Accept>
-caf::actor spawn_mailbox(Engine& engine, const Accept& accept) {
-  return MailboxAccess::system(engine).spawn<caf::hidden>([accept](caf::event_based_actor* self) {
-    self->set_default_handler([accept](caf::scheduled_actor* actor,
-                                       caf::message_view& message) -> caf::result<caf::message> {
-      if (accept(actor, message)) return caf::delegated<caf::message>{};
-      return caf::sec::unexpected_message;
-    });
-    return caf::behavior{[](caf::ping_atom) { return caf::pong_atom::value; }};
+using Accept = std::function<bool(caf::scheduled_actor*, caf::message_view&)>;
+
+caf::behavior mailbox_actor(caf::event_based_actor* self, const Accept& accept) {
+  self->set_default_handler([accept](caf::scheduled_actor* actor,
+                                     caf::message_view& message) -> caf::result<caf::message> {
+    if (accept(actor, message)) return caf::delegated<caf::message>{};
+    return caf::sec::unexpected_message;
   });
+  return {[](caf::ping_atom) { return caf::pong_atom::value; }};
+}
+
+caf::actor spawn_mailbox(Engine& engine, const Accept& accept) {
+  return MailboxAccess::system(engine).spawn<caf::hidden>(mailbox_actor, accept);
 }
 
 template <class... Commands>

@@ -27,3 +27,5 @@ add_test(NAME bench-blocking COMMAND signalbox-bench ${tiny} --threads 4 --rando
 add_test(NAME bench-scale COMMAND signalbox-bench scale --shrink 100 --repeats 1)
 add_test(NAME bench-limits COMMAND signalbox-bench limits --shrink 1000 --repeats 1 --in-flight 16)
 add_test(NAME bench-wide COMMAND signalbox-bench-glibc wide --shrink 500)
+
+signalbox_spawns_without_arguments(floor.cpp)

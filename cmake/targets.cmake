@@ -20,3 +20,9 @@ function(signalbox_layer folder)
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${links}>" "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 endfunction()
+
+# CAF 0.17 forms a null reference, which it never reads, when it spawns a function with no arguments.
+function(signalbox_spawns_without_arguments source)
+  set_source_files_properties(${source} PROPERTIES
+    COMPILE_OPTIONS "$<$<CONFIG:Debug>:-U_GLIBCXX_ASSERTIONS;-fno-sanitize=null>")
+endfunction()

@@ -134,10 +134,24 @@ void skip_value(Decoder& in, Tag tag, int depth) {
   }
 }
 
+Encoder& encoder_of_this_thread() {
+  thread_local Encoder* current = nullptr;
+  struct Owner {
+    Owner() { current = &encoder; }
+    ~Owner() { current = nullptr; }
+
+    Encoder encoder;
+  };
+  thread_local Owner owner;
+  // A static engine is closed after its thread's variables are destroyed. This one lasts.
+  if (current == nullptr) current = new Encoder;
+  return *current;
+}
+
 }  // namespace
 
 Encoder& Encoder::fresh() {
-  thread_local Encoder encoder;
+  Encoder& encoder = encoder_of_this_thread();
   if (encoder.buffer_.size() > largest_kept_buffer) encoder.buffer_ = std::vector<char>{};
   encoder.size_ = 0;
   return encoder;

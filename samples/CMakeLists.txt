@@ -19,3 +19,5 @@ foreach(source IN LISTS sources)
 endforeach()
 
 target_link_libraries(signalbox-host-actors PRIVATE signalbox_dependency::caf)
+
+signalbox_spawns_without_arguments(host_actors.cpp)

@@ -13,6 +13,16 @@ T& own(const T& part) {
   return const_cast<T&>(part);
 }
 
+/// Boost.JSON's `insert_or_assign` may move every entry even if the name is there, and the
+/// languages overwrite notes while they walk them.
+void assign(Variables& entries, std::string_view name, Value value) {
+  if (Value* known = entries.if_contains(name)) {
+    *known = std::move(value);
+  } else {
+    entries.emplace(name, std::move(value));
+  }
+}
+
 template <class Map, class Key, class Closed>
 void retire(Map& open, Key key, Closed& closed) {
   const auto found = open.find(key);
@@ -102,7 +112,7 @@ void State::move_scope(const Scope& scope, const Scope& parent, ElementIndex ele
 
 void State::set_variable(const Scope& scope, std::string_view name, Value value) {
   note_entry(scope, name, false);
-  own(scope).variables.insert_or_assign(name, std::move(value));
+  assign(own(scope).variables, name, std::move(value));
 }
 
 void State::set_variables(const Scope& scope, Variables variables) {
@@ -120,7 +130,7 @@ void State::remove_variable(const Scope& scope, std::string_view name) {
 
 void State::set_note(const Scope& scope, std::string_view name, Value value) {
   note_entry(scope, name, true);
-  own(scope).notes.insert_or_assign(name, std::move(value));
+  assign(own(scope).notes, name, std::move(value));
 }
 
 void State::remove_note(const Scope& scope, std::string_view name) {
