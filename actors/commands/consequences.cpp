@@ -130,9 +130,7 @@ Routine<> carry_throw(Context& context, Errand& errand, Consequence& consequence
   try {
     Correlation correlation = correlation_of(context, consequence);
     const Receipt receipt = co_await route(context, errand, correlation, consequence.depth);
-    if (!receipt.unmatched.empty() && correlation.envelope.kind != WaitKind::signal) {
-      context.buffer.log(correlation.envelope, context.now, receipt.unmatched);
-    }
+    log_if_unmatched(context, correlation, receipt);
   } catch (...) {
     failure = current_error().message();
   }

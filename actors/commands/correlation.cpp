@@ -124,6 +124,12 @@ Routine<Receipt> route(Context& context, Errand& errand, Correlation& correlatio
   co_return receipt;
 }
 
+void log_if_unmatched(Context& context, const Correlation& correlation, const Receipt& receipt) {
+  if (!receipt.unmatched.empty() && correlation.envelope.kind != WaitKind::signal) {
+    context.buffer.log(correlation.envelope, context.now, receipt.unmatched);
+  }
+}
+
 Routine<Receipt> perform(Context& context, Errand& errand, Correlation& correlation) {
   Request request{context, correlation.request};
   while (!request.claim()) co_await errand.next_round();
@@ -148,9 +154,7 @@ Routine<Receipt> perform(Context& context, Errand& errand, Correlation& correlat
     request.remember(receipt);
   } while (reached_nothing(receipt) && !errand.refusal);
 
-  if (!receipt.unmatched.empty() && correlation.envelope.kind != WaitKind::signal) {
-    context.buffer.log(correlation.envelope, context.now, receipt.unmatched);
-  }
+  log_if_unmatched(context, correlation, receipt);
   co_return receipt;
 }
 

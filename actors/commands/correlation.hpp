@@ -30,6 +30,9 @@ Openings openings_for(Context& context, const Correlation& correlation,
 Routine<Receipt> route(Context& context, Errand& errand, Correlation& correlation,
                        std::uint32_t depth);
 
+/// Enters a message or event that reached nothing in the log. For a signal, that is no news.
+void log_if_unmatched(Context& context, const Correlation& correlation, const Receipt& receipt);
+
 /// What it almost reaches, the likeliest cause first. The time that this takes is bounded.
 Routine<std::vector<NearMiss>> near_misses(Context& context, Errand& errand,
                                            const Correlation& correlation);
