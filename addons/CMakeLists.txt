@@ -11,5 +11,10 @@ if(SIGNALBOX_MIMALLOC AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type
   endif()
 endif()
 
-add_subdirectory(scenario)
 add_subdirectory(cli)
+# In this order, since each may use those before it.
+foreach(addon scenario store simulation console server kafka)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${addon}/CMakeLists.txt")
+    add_subdirectory(${addon})
+  endif()
+endforeach()

@@ -29,3 +29,5 @@ add_test(NAME bench-limits COMMAND signalbox-bench limits --shrink 1000 --repeat
 add_test(NAME bench-wide COMMAND signalbox-bench-glibc wide --shrink 500)
 
 signalbox_spawns_without_arguments(floor.cpp)
+
+signalbox_add_folders()

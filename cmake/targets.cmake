@@ -26,3 +26,12 @@ function(signalbox_spawns_without_arguments source)
   set_source_files_properties(${source} PROPERTIES
     COMPILE_OPTIONS "$<$<CONFIG:Debug>:-U_GLIBCXX_ASSERTIONS;-fno-sanitize=null>")
 endfunction()
+
+# Adds each folder below the current one that has a CMakeLists.txt.
+function(signalbox_add_folders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt ${ARGN})
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -21,3 +21,5 @@ endforeach()
 target_link_libraries(signalbox-host-actors PRIVATE signalbox_dependency::caf)
 
 signalbox_spawns_without_arguments(host_actors.cpp)
+
+signalbox_add_folders()

@@ -24,7 +24,7 @@ Lines lines_of(const fs::path& file) {
 
 std::vector<fs::path> files_in(const fs::path& folder, std::string_view ending) {
   std::vector<fs::path> files;
-  for (const auto& entry : fs::directory_iterator{SIGNALBOX_SOURCE / folder}) {
+  for (const auto& entry : fs::recursive_directory_iterator{SIGNALBOX_SOURCE / folder}) {
     if (entry.path().extension() == ending) files.push_back(entry.path());
   }
   return files;
