@@ -1,0 +1,43 @@
+#pragma once
+
+#include <signalbox/server/backend.hpp>
+#include <signalbox/server/options.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace signalbox {
+
+/// Serves an engine over HTTP, on a thread of its own: Camunda 7's REST API under /engine-rest,
+/// Signalbox's own under /api, /health, /metrics and the console.
+class Server {
+ public:
+  /// Listens at once. `engine` is an `Engine`, or anything with its `execute_async` and `metrics`,
+  /// and must outlive the server. Throws `invalid_argument` for options that are wrong or unsafe,
+  /// and `invalid_state` if it cannot listen.
+  template <class Target>
+  Server(Target& engine, const ServerOptions& options)
+      : Server{options, std::make_unique<server::BackendOf<Target>>(engine)} {}
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  [[nodiscard]] std::uint16_t port() const;
+  /// Such as `http://127.0.0.1:8080`.
+  [[nodiscard]] std::string url() const;
+  [[nodiscard]] const std::string& token() const;
+
+  /// Accepts nothing more, ends long polls, and waits up to `stop_timeout` for the answers to
+  /// requests that have begun. The destructor does the same. Not to be called from a callback.
+  void stop();
+
+ private:
+  struct Parts;
+
+  Server(const ServerOptions& options, std::unique_ptr<server::Backend> backend);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace signalbox
