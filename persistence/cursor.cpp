@@ -32,15 +32,6 @@ std::optional<Row> Cursor::last() {
   return highest;
 }
 
-std::size_t Cursor::count() {
-  std::size_t rows = environment_.size_of(transaction_, table_).ms_entries;
-  for (auto word = pending_.first_from({}); word; word = pending_.first_after(word->key)) {
-    if (word->kind == Word::Kind::put && !rows_.to(word->key)) ++rows;
-    if (word->kind == Word::Kind::erase && rows_.to(word->key)) --rows;
-  }
-  return rows;
-}
-
 void Cursor::start_at(Key key) {
   on_row_ = rows_.to_first_from(key);
   word_ = pending_.first_from(key);

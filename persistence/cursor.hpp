@@ -16,8 +16,6 @@ class Cursor {
 
   [[nodiscard]] std::optional<std::string_view> get(Key key);
   [[nodiscard]] std::optional<Row> last();
-  /// Looks up each journalled key of the table.
-  [[nodiscard]] std::size_t count();
 
   /// Sets where `next` begins.
   void start_at(Key key);

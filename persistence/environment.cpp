@@ -110,8 +110,8 @@ void Environment::check_not_truncated() const {
   check(mdb_env_open(probe.get(), folder_.c_str(), MDB_RDONLY | MDB_NOLOCK, 0), "read data.mdb");
   check(mdb_env_info(probe.get(), &map), "read data.mdb");
   check(mdb_env_stat(probe.get(), &pages), "read data.mdb");
-  const bool made_by_mdb_copy = size() == (map.me_last_pgno + 1) * pages.ms_psize;
-  if (!made_by_mdb_copy) require(map.me_mapsize);
+  const bool is_a_copy = size() == (map.me_last_pgno + 1) * pages.ms_psize;
+  if (!is_a_copy) require(map.me_mapsize);
 }
 
 void Environment::open_tables(Transaction& transaction, unsigned flags) {
@@ -168,7 +168,7 @@ void Environment::write(const std::function<void(Transaction&)>& apply) {
   for (;;) {
     try {
       // Declared first, so that it leaves after the transaction has ended.
-      std::unique_ptr<Environment, decltype([](Environment* self) { self->leave(); })> entered;
+      Stay entered;
       Transaction transaction;
       begin(transaction, 0);
       entered.reset(this);
@@ -202,6 +202,34 @@ void Environment::end_reading(std::unique_ptr<Transaction> transaction) {
   leave();
   const std::scoped_lock lock{mutex_};
   idle_readers_.push_back(std::move(transaction));
+}
+
+// A read transaction of LMDB knows pages by number, and only its cursors point into the map. It
+// changes only when it first meets a table, so it meets them all here.
+std::unique_ptr<Transaction> Environment::hold(std::unique_ptr<Transaction> reader) {
+  const Stay entered{this};
+  for (const MDB_dbi table : tables_) {
+    MDB_stat unused{};
+    check(mdb_stat(reader->handle, table, &unused), "read");
+  }
+  return reader;
+}
+
+void Environment::finish() {
+  MDB_envinfo map{};
+  MDB_stat pages{};
+  check(mdb_env_info(handle_.get(), &map), "read");
+  check(mdb_env_stat(handle_.get(), &pages), "read");
+  const auto length = static_cast<off_t>((map.me_last_pgno + 1) * pages.ms_psize);
+  if (::ftruncate(descriptor(), length) != 0 || ::fsync(descriptor()) != 0) {
+    fail_to(folder_, "sync data.mdb");
+  }
+}
+
+std::uint64_t Environment::bytes() const {
+  struct stat file{};
+  if (::fstat(descriptor(), &file) != 0) fail_to(folder_, "measure data.mdb");
+  return static_cast<std::uint64_t>(file.st_blocks) * S_BLKSIZE;
 }
 
 void Environment::begin(Transaction& transaction, unsigned flags) {

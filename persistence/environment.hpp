@@ -38,6 +38,10 @@ class Transaction {
 class Environment {
  public:
   enum class Mode : std::uint8_t { open, create, create_unsynced };
+  struct Leave {
+    void operator()(Environment* environment) const { environment->leave(); }
+  };
+  using Stay = std::unique_ptr<Environment, Leave>;
 
   /// LMDB's locks break if a process opens one file twice, so all who open a folder share one.
   static std::shared_ptr<Environment> share(const std::filesystem::path& folder);
@@ -50,6 +54,22 @@ class Environment {
 
   std::unique_ptr<Transaction> begin_reading();
   void end_reading(std::unique_ptr<Transaction> transaction);
+  /// Keeps a reader's commit for any length of time without keeping the map from growing. Any
+  /// threads may use the result, each between `enter` and `leave`.
+  std::unique_ptr<Transaction> hold(std::unique_ptr<Transaction> reader);
+
+  /// Between these two, the map stays where it is.
+  void enter();
+  void leave();
+  /// The same, for as long as the result lives.
+  [[nodiscard]] Stay stay() {
+    enter();
+    return Stay{this};
+  }
+
+  /// Cuts the file off after its last page, and syncs it. Nothing may be written afterwards.
+  void finish();
+  [[nodiscard]] std::uint64_t bytes() const;
 
   [[nodiscard]] MDB_dbi handle(Table table) const {
     return tables_[static_cast<std::size_t>(table)];
@@ -75,8 +95,6 @@ class Environment {
 
   // The map may move only while no transaction is open, so each is between `begin` and `leave`.
   void begin(Transaction& transaction, unsigned flags);
-  void enter();
-  void leave();
   void remap(std::size_t size);
 
   std::filesystem::path folder_;

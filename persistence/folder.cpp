@@ -20,8 +20,10 @@ namespace fs = std::filesystem;
 constexpr int format_version = 1;
 constexpr std::string_view format_label = "signalbox store format ";
 constexpr std::string_view format_file = "format";
-/// While a store is being created, its format file has this name.
-constexpr std::string_view unfinished_file = "format.new";
+// The names that the format file has until the folder is whole.
+constexpr std::string_view format_in_creation = "format.new";
+constexpr std::string_view format_in_backup = "format.backup";
+constexpr std::string_view workshop_folder = "compacting";
 constexpr std::string_view readers_file = "lock.mdb";
 
 void sync_folder(const fs::path& folder) {
@@ -62,25 +64,49 @@ void check_format(const fs::path& folder) {
   }
 }
 
-void check_unused(const fs::path& folder) {
-  const bool unfinished = fs::exists(folder / unfinished_file);
+/// It may hold what was left by a crash while the format file was called `unfinished`.
+void check_unused(const fs::path& folder, std::string_view unfinished) {
+  const bool begun = fs::exists(folder / unfinished);
   for (const auto& entry : fs::directory_iterator{folder}) {
     const std::string name = entry.path().filename();
-    const bool ours = name == unfinished_file || name == data_file || name == readers_file;
+    const bool ours = name == unfinished || name == data_file || name == readers_file;
     // A freshly formatted volume has lost+found.
-    if ((unfinished && ours) || name == "lost+found") continue;
+    if ((begun && ours) || name == "lost+found") continue;
     fail(folder, fmt::format("expected a store or an empty folder, found a folder that is not a "
                              "store and holds '{}'. Choose another path.",
                              name));
   }
 }
 
-void write_unfinished_format(const fs::path& folder) {
+void write_format(const fs::path& folder, std::string_view name) {
   const std::string text = fmt::format("{}{}\n", format_label, format_version);
-  const Descriptor file{folder / unfinished_file, O_WRONLY | O_CREAT | O_TRUNC};
+  const Descriptor file{folder / name, O_WRONLY | O_CREAT | O_TRUNC};
   if (file.number < 0 || ::write(file.number, text.data(), text.size()) != std::ssize(text) ||
       ::fsync(file.number) != 0) {
     fail_to(folder, "write the file 'format'");
+  }
+}
+
+/// The format file is written first and gets its name last.
+void fill(const fs::path& folder, std::string_view unfinished,
+          const std::function<void()>& write_data) {
+  write_format(folder, unfinished);
+  sync_folder(folder);
+  fs::remove(folder / data_file);
+  write_data();
+  sync_folder(folder);
+  fs::rename(folder / unfinished, folder / format_file);
+  sync_folder(folder);
+}
+
+/// Else a compaction by root would lock the service out of its store.
+void copy_owner_and_mode(const fs::path& folder, const fs::path& to) {
+  struct stat old{};
+  const Descriptor file{to, O_RDONLY};
+  if (::stat((folder / data_file).c_str(), &old) != 0 || file.number < 0 ||
+      ::fchown(file.number, old.st_uid, old.st_gid) != 0 ||
+      ::fchmod(file.number, old.st_mode & ALLPERMS) != 0 || ::fsync(file.number) != 0) {
+    fail_to(folder, "give the new data.mdb the owner of the old");
   }
 }
 
@@ -108,6 +134,20 @@ WriterLock::~WriterLock() {
   ::flock(folder_.number, LOCK_UN);
 }
 
+OpenerLock::OpenerLock(const fs::path& folder, Mode mode)
+    : format_{folder / format_file, O_RDONLY} {
+  if (format_.number < 0) fail_to(folder, "read the file 'format'");
+  if (::flock(format_.number, (mode == Mode::alone ? LOCK_EX : LOCK_SH) | LOCK_NB) == 0) return;
+  if (errno != EWOULDBLOCK) fail_to(folder, "lock the file 'format'");
+  fail(folder, mode == Mode::alone
+                   ? "expected to have it alone, found it in use by a reader. Close that first."
+                   : "expected to read it, found that it is being compacted. Try again later.");
+}
+
+OpenerLock::~OpenerLock() {
+  ::flock(format_.number, LOCK_UN);
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = fs::temp_directory_path() / "signalbox-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) fail_to(name, "make a temporary folder");
@@ -121,22 +161,57 @@ TemporaryFolder::~TemporaryFolder() {
 
 bool holds_store(const fs::path& folder) {
   if (!fs::exists(folder)) return false;
-  if (!fs::exists(folder / format_file)) {
-    check_unused(folder);
-    return false;
+  if (fs::exists(folder / format_file)) {
+    check_format(folder);
+    return true;
   }
-  check_format(folder);
-  return true;
+  if (fs::exists(folder / format_in_backup)) {
+    fail(folder, "expected a store, found a backup that was not finished. Use another backup.");
+  }
+  check_unused(folder, format_in_creation);
+  return false;
+}
+
+void require_store(const fs::path& folder) {
+  if (!holds_store(folder)) fail(folder, "expected a store to read, found none");
 }
 
 void create_store(const fs::path& folder, const std::function<void()>& write_data) {
-  write_unfinished_format(folder);
-  sync_folder(folder);
-  fs::remove(folder / data_file);
-  write_data();
-  sync_folder(folder);
-  fs::rename(folder / unfinished_file, folder / format_file);
-  sync_folder(folder);
+  fill(folder, format_in_creation, write_data);
+}
+
+void create_backup(const fs::path& folder, const std::function<void()>& write_data) {
+  if (fs::exists(folder / format_file)) {
+    fail(folder, "expected an empty folder for the backup, found a store. Choose another path.");
+  }
+  check_unused(folder, format_in_backup);
+  try {
+    fill(folder, format_in_backup, write_data);
+  } catch (...) {
+    // A full disk gets its room back.
+    std::error_code ignored;
+    for (const auto name : {format_file, data_file, readers_file, format_in_backup}) {
+      fs::remove(folder / name, ignored);
+    }
+    throw;
+  }
+}
+
+void replace_data(const fs::path& folder, const std::function<void(const fs::path&)>& write_data) {
+  const fs::path workshop = folder / workshop_folder;
+  fs::remove_all(workshop);
+  try {
+    with_folder_made(workshop, 0700);
+    write_data(workshop);
+    copy_owner_and_mode(folder, workshop / data_file);
+    fs::rename(workshop / data_file, folder / data_file);
+    sync_folder(folder);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove_all(workshop, ignored);
+    throw;
+  }
+  fs::remove_all(workshop);
 }
 
 }  // namespace signalbox::persistence

@@ -1,6 +1,7 @@
 #include "persistence/store.hpp"
 
 #include "persistence/commit.hpp"
+#include "persistence/copy.hpp"
 #include "persistence/cursor.hpp"
 #include "persistence/environment.hpp"
 #include "persistence/failure.hpp"
@@ -40,6 +41,17 @@ void keep_last_words(std::vector<Write>& writes) {
   writes.resize(kept);
 }
 
+/// Runs `work`, and turns what <filesystem> throws into an `Error` about the folder.
+template <class Work>
+void naming(const std::filesystem::path& folder, Work work) {
+  try {
+    work();
+  } catch (const std::filesystem::filesystem_error& error) {
+    fail(folder,
+         fmt::format("cannot use '{}': {}", error.path1().string(), error.code().message()));
+  }
+}
+
 }  // namespace
 
 struct Store::Parts {
@@ -48,9 +60,12 @@ struct Store::Parts {
   bool gather(std::span<const Batch* const> batches);
   /// A transaction, with the index of the journal that it sees.
   std::unique_ptr<Transaction> begin_reading();
+  std::shared_ptr<Transaction> hold() { return environment->hold(begin_reading()); }
 
-  std::optional<WriterLock> lock;
+  std::optional<WriterLock> writer;
+  std::optional<OpenerLock> onlooker;
   std::shared_ptr<Environment> environment;
+  std::shared_ptr<Transaction> held;  ///< The commit at which a read-only store stays.
   std::string_view why_not_writable;
   Writes writes;
   JournalFollower follower;
@@ -65,13 +80,20 @@ void Store::Parts::open(const std::filesystem::path& folder, Options options) {
     return;
   }
 
-  if (!options.read_only) lock.emplace(folder);
+  if (options.read_only) {
+    require_store(folder);
+    onlooker.emplace(folder, OpenerLock::Mode::shared);
+    environment = Environment::share(folder);
+    held = hold();
+    return;
+  }
+
+  writer.emplace(folder);
   if (!holds_store(folder)) {
-    if (options.read_only) fail(folder, "expected a store to read, found none");
     create_store(folder, [&] { const Environment created{folder, Environment::Mode::create}; });
   }
   environment = Environment::share(folder);
-  if (!options.read_only) environment->prepare_to_write(options.sync);
+  environment->prepare_to_write(options.sync);
 }
 
 bool Store::Parts::gather(std::span<const Batch* const> batches) {
@@ -105,12 +127,7 @@ std::unique_ptr<Transaction> Store::Parts::begin_reading() {
 
 Store::Store(const std::filesystem::path& folder, Options options)
     : parts_{std::make_unique<Parts>()} {
-  try {
-    parts_->open(folder, options);
-  } catch (const std::filesystem::filesystem_error& error) {
-    fail(folder,
-         fmt::format("cannot use '{}': {}", error.path1().string(), error.code().message()));
-  }
+  naming(folder, [&] { parts_->open(folder, options); });
 }
 
 Store::~Store() = default;
@@ -133,27 +150,56 @@ void Store::commit(const Batch& batch) {
   commit(std::array{&batch});
 }
 
+void Store::backup(const std::filesystem::path& to) const {
+  naming(to, [&] {
+    const WriterLock lock{to};
+    const auto source = parts_->held ? parts_->held : parts_->hold();
+    create_backup(to, [&] { copy_tables(*parts_->environment, *source, to); });
+  });
+}
+
+std::uint64_t Store::bytes() const {
+  return parts_->environment->bytes();
+}
+
+void Store::compact(const std::filesystem::path& folder) {
+  naming(folder, [&] {
+    require_store(folder);
+    const WriterLock writer{folder};
+    const OpenerLock alone{folder, OpenerLock::Mode::alone};
+    replace_data(folder, [&](const std::filesystem::path& workshop) {
+      Parts source;
+      source.environment = Environment::share(folder);
+      copy_tables(*source.environment, *source.hold(), workshop);
+    });
+  });
+}
+
 Reader::Reader(const Store& store)
-    : environment_{*store.parts_->environment}, transaction_{store.parts_->begin_reading()} {}
+    : environment_{*store.parts_->environment},
+      own_{store.parts_->held ? nullptr : store.parts_->begin_reading()},
+      transaction_{own_ ? *own_ : *store.parts_->held} {
+  if (!own_) environment_.enter();
+}
 
 Reader::~Reader() {
-  environment_.end_reading(std::move(transaction_));
+  if (own_) {
+    environment_.end_reading(std::move(own_));
+  } else {
+    environment_.leave();
+  }
 }
 
 std::optional<std::string_view> Reader::get(Table table, Key key) {
-  return Cursor{environment_, *transaction_, table}.get(key);
+  return Cursor{environment_, transaction_, table}.get(key);
 }
 
 std::optional<Row> Reader::last(Table table) {
-  return Cursor{environment_, *transaction_, table}.last();
-}
-
-std::size_t Reader::count(Table table) {
-  return Cursor{environment_, *transaction_, table}.count();
+  return Cursor{environment_, transaction_, table}.last();
 }
 
 Scan::Scan(Reader& reader, Table table, Key from)
-    : cursor_{std::make_unique<Cursor>(reader.environment_, *reader.transaction_, table)},
+    : cursor_{std::make_unique<Cursor>(reader.environment_, reader.transaction_, table)},
       from_{from} {}
 
 Scan::~Scan() = default;

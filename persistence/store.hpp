@@ -2,6 +2,7 @@
 
 #include "persistence/batch.hpp"
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -15,8 +16,10 @@ class Environment;
 class Transaction;
 
 struct StoreOptions {
-  bool read_only = false;  ///< Looks on at a store that exists, whether or not it has a writer.
-  bool sync = true;        ///< Without it, a commit survives a kill but not a power loss.
+  /// Looks on at a store that exists, whether or not it has a writer, and stays at the commit that
+  /// it found. Until it is closed, a writer cannot reuse the pages that it frees.
+  bool read_only = false;
+  bool sync = true;  ///< Without it, a commit survives a kill but not a power loss.
 };
 
 /// A folder of ordered tables. Every failure, here and in `Reader`, is an `Error` of `storage`.
@@ -38,6 +41,15 @@ class Store {
   /// One thread at a time. It must hold no `Reader`: to grow, the store waits for them all.
   void commit(std::span<const Batch* const> batches);
   void commit(const Batch& batch);
+
+  /// Copies what a `Reader` would see now to a folder that is missing or empty, and returns when
+  /// that is on the disk. Any thread may call it while commits go on.
+  void backup(const std::filesystem::path& to) const;
+  /// The room that it takes on the disk. One system call, from any thread.
+  [[nodiscard]] std::uint64_t bytes() const;
+
+  /// Rewrites a store without its free room. It is refused while anyone has the store open.
+  static void compact(const std::filesystem::path& folder);
 
  private:
   friend class Reader;
@@ -64,7 +76,6 @@ class Reader {
   [[nodiscard]] std::optional<std::string_view> get(Table table, Key key);
   /// The row with the highest key.
   [[nodiscard]] std::optional<Row> last(Table table);
-  [[nodiscard]] std::size_t count(Table table);
 
   /// Calls `visit(Key, std::string_view)` for each row from `from` upward, until it returns false.
   template <class Visit>
@@ -74,7 +85,8 @@ class Reader {
   friend class Scan;
 
   Environment& environment_;
-  std::unique_ptr<Transaction> transaction_;
+  std::unique_ptr<Transaction> own_;  ///< Null if the store is read-only: all share one then.
+  Transaction& transaction_;
 };
 
 /// The rows of a table from a key upward. It must not outlive its reader.

@@ -85,7 +85,7 @@ class Churn {
   bool agrees_on(Table table, Reader& reader) {
     const auto& rows = rows_[table];
     const auto last = reader.last(table);
-    if (reader.count(table) != rows.size() || last.has_value() == rows.empty()) return false;
+    if (last.has_value() == rows.empty()) return false;
     if (last && (last->key != rows.rbegin()->first || last->bytes != rows.rbegin()->second)) {
       return false;
     }
@@ -193,7 +193,7 @@ BOOST_AUTO_TEST_CASE(readers_on_other_threads_see_whole_commits) {
   BOOST_TEST(journal().bookmark.folded_before > 0U);
 }
 
-BOOST_AUTO_TEST_CASE(an_onlooker_follows_a_writer_that_is_killed_again_and_again) {
+BOOST_AUTO_TEST_CASE(onlookers_see_whole_commits_of_a_writer_that_is_killed_again_and_again) {
   Store{folder}.commit(churn.next_commit());
   for (int life = 0; life < 8; ++life) {
     const int goal = churn.commits() + 40;
@@ -206,13 +206,9 @@ BOOST_AUTO_TEST_CASE(an_onlooker_follows_a_writer_that_is_killed_again_and_again
       std::_Exit(0);
     }
     bool agreed = true;
-    {
-      const Store onlooker{folder, {.read_only = true}};
-      siginfo_t ended{};
-      while (agreed && churn.commits() < goal && ended.si_pid == 0) {
-        ::waitid(P_PID, static_cast<id_t>(child), &ended, WEXITED | WNOHANG | WNOWAIT);
-        agreed = agrees(onlooker);
-      }
+    for (siginfo_t ended{}; agreed && churn.commits() < goal && ended.si_pid == 0;) {
+      ::waitid(P_PID, static_cast<id_t>(child), &ended, WEXITED | WNOHANG | WNOWAIT);
+      agreed = agrees(Store{folder, {.read_only = true}});
     }
     ::kill(child, SIGKILL);
     ::waitpid(child, nullptr, 0);
@@ -220,6 +216,33 @@ BOOST_AUTO_TEST_CASE(an_onlooker_follows_a_writer_that_is_killed_again_and_again
     BOOST_REQUIRE(agrees(Store{folder}));
   }
   BOOST_TEST(journal().bookmark.folded_before > 0U);
+}
+
+BOOST_AUTO_TEST_CASE(backups_taken_during_commits_each_hold_one_commit_and_no_journal) {
+  Store store{scratch.path() / "busy", {.sync = false}};
+  store.commit(churn.next_commit());
+  const std::jthread writer{[&store, ahead = churn](const std::stop_token& stop) mutable {
+    while (!stop.stop_requested() && ahead.commits() < 400) store.commit(ahead.next_commit());
+  }};
+  while (churn.commits() < 200) {
+    std::filesystem::remove_all(folder);
+    store.backup(folder);
+    BOOST_REQUIRE(agrees(Store{folder}));
+    BOOST_REQUIRE(journal().rows == 0U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_compacted_store_is_smaller_and_goes_on) {
+  std::uint64_t before = 0;
+  for (Store store{folder, {.sync = false}}; churn.commits() < 200; before = store.bytes()) {
+    store.commit(churn.next_commit());
+  }
+  Store::compact(folder);
+  Store store{folder, {.sync = false}};
+  BOOST_TEST(store.bytes() < before * 2 / 3);
+  BOOST_TEST(agrees(store));
+  while (churn.commits() < 250) store.commit(churn.next_commit());
+  BOOST_TEST(agrees(store));
 }
 
 BOOST_AUTO_TEST_CASE(endless_churn_keeps_the_journal_and_the_file_small) {

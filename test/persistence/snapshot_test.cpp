@@ -115,7 +115,12 @@ struct Saved {
     state.set_variable(state.root(), "document", to_value(std::string(size, 'x')));
   }
 
-  [[nodiscard]] std::size_t rows() const { return Reader{store}.count(Table::snapshots); }
+  [[nodiscard]] std::size_t rows() const {
+    std::size_t count = 0;
+    Reader reader{store};
+    for (Scan scan{reader, Table::snapshots, {}}; scan.next();) ++count;
+    return count;
+  }
 
   Store store{""};
   State state;

@@ -150,7 +150,6 @@ BOOST_AUTO_TEST_CASE(a_reader_finds_rows_as_they_were_when_it_began) {
   BOOST_TEST(reader.get(Table::history, {3}).value() == "old");
   BOOST_TEST(Reader{store}.get(Table::history, {3}).value() == "new");
   BOOST_TEST(!reader.get(Table::history, {3, 1}));
-  BOOST_TEST(reader.count(Table::history) == 4U);
   BOOST_TEST(reader.last(Table::history).value().key.first == 256U);
   BOOST_TEST(!reader.last(Table::runs));
 
@@ -205,18 +204,18 @@ BOOST_AUTO_TEST_CASE(a_second_writer_is_refused_until_the_first_closes) {
   BOOST_CHECK_NO_THROW(Store{folder});
 }
 
-BOOST_AUTO_TEST_CASE(an_onlooker_sees_commits_and_cannot_write) {
+BOOST_AUTO_TEST_CASE(an_onlooker_stays_at_its_commit_and_cannot_write) {
   BOOST_CHECK_EXCEPTION((Store{folder, {.read_only = true}}), Error, says("found none"));
   BOOST_TEST(!fs::exists(folder));
   make_store();
   Store onlooker{folder, {.read_only = true}};
   Store writer{folder};
-  put(writer, {8}, "later");
-  BOOST_TEST(rows_of(onlooker).size() == 2U);
+  for (std::size_t size = 1; size < 6; ++size) put(writer, {7, 2}, std::string(size << 20U, 'x'));
+  BOOST_CHECK(rows_of(onlooker) == (Rows{{{7, 2}, "a precious order"}}));
   BOOST_CHECK_EXCEPTION(put(onlooker, {9}, "no"), Error, says("read-only"));
 }
 
-BOOST_AUTO_TEST_CASE(an_onlooker_follows_growth_by_another_process) {
+BOOST_AUTO_TEST_CASE(a_later_onlooker_finds_growth_by_another_process) {
   make_store();
   std::array<int, 2> go{};
   BOOST_REQUIRE(::pipe(go.data()) == 0);
@@ -235,7 +234,30 @@ BOOST_AUTO_TEST_CASE(an_onlooker_follows_growth_by_another_process) {
   BOOST_REQUIRE(::write(go[1], "!", 1) == 1);
   ::waitpid(child, nullptr, 0);
   for (const int end : go) ::close(end);
-  BOOST_CHECK(Reader{onlooker}.get(Table::history, {8}) == large);
+  const Store later{folder, {.read_only = true}};
+  BOOST_CHECK(Reader{later}.get(Table::history, {8}) == large);
+  BOOST_TEST(rows_of(onlooker).size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_backup_overwrites_nothing_but_one_that_was_not_finished) {
+  Store store{""};
+  put(store, {1}, "kept");
+  fs::create_directories(folder);
+  std::ofstream{folder / "format.backup"} << "signalbox store format 1\n";
+  std::ofstream{folder / data_file} << "half a page";
+  check_refused_untouched("a backup that was not finished");
+  store.backup(folder);
+  BOOST_CHECK_EXCEPTION(store.backup(folder), Error, says("found a store"));
+  BOOST_CHECK_EXCEPTION(store.backup(scratch.path()), Error, says("holds 'nested'"));
+  BOOST_CHECK(rows_of(Store{folder}) == rows_of(store));
+}
+
+BOOST_AUTO_TEST_CASE(a_store_that_is_open_is_not_compacted) {
+  BOOST_CHECK_EXCEPTION(Store::compact(folder), Error, says("found none"));
+  for (const bool read_only : {false, true}) {
+    const Store store{folder, {.read_only = read_only}};
+    BOOST_CHECK_EXCEPTION(Store::compact(folder), Error, says("in use"));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(after_a_failed_commit_all_fail_and_the_store_reopens_whole) {
@@ -253,9 +275,13 @@ BOOST_AUTO_TEST_CASE(after_a_failed_commit_all_fail_and_the_store_reopens_whole)
 
 BOOST_AUTO_TEST_CASE(files_are_private_to_their_owner) {
   make_store();
-  BOOST_CHECK(fs::status(folder).permissions() == fs::perms::owner_all);
-  for (const auto& entry : fs::directory_iterator{folder}) {
-    BOOST_CHECK(entry.status().permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+  Store{folder}.backup(scratch.path() / "backup");
+  Store::compact(folder);
+  for (const fs::path& store : {folder, scratch.path() / "backup"}) {
+    BOOST_CHECK(fs::status(store).permissions() == fs::perms::owner_all);
+    for (const auto& entry : fs::directory_iterator{store}) {
+      BOOST_CHECK(entry.status().permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+    }
   }
 }
 
@@ -264,7 +290,7 @@ BOOST_AUTO_TEST_CASE(a_throwaway_store_leaves_nothing_behind) {
     ::setenv("TMPDIR", scratch.path().c_str(), 1);
     Store store{""};
     put(store, {1}, std::string(3 * megabyte, 'x'));
-    return Reader{store}.count(Table::history) == 1 && fs::is_empty(scratch.path());
+    return Reader{store}.get(Table::history, {1}) && fs::is_empty(scratch.path());
   }));
 }
 
