@@ -1,1 +1,2 @@
-target_sources(signalbox_model PRIVATE correlation_key.cpp json_file.cpp reader.cpp registry.cpp)
+target_sources(signalbox_model PRIVATE
+  channel.cpp correlation_key.cpp json_file.cpp reader.cpp registry.cpp secrets.cpp)
