@@ -1,7 +1,8 @@
 signalbox_layer(actors
   engine.cpp executor.cpp machine.cpp mailbox.cpp
-  books/buffer.cpp books/deployments.cpp books/directory.cpp books/jobs.cpp books/receipts.cpp
-  books/runs.cpp books/start_subscriptions.cpp books/timers.cpp
+  books/buffer.cpp books/census.cpp books/deployments.cpp books/directory.cpp books/jobs.cpp books/receipts.cpp
+  books/runs.cpp books/sources.cpp books/start_subscriptions.cpp books/timers.cpp
+  commands/bounds.cpp commands/catalog_queries.cpp commands/jobs.cpp commands/transport.cpp
   commands/chores.cpp commands/consequences.cpp commands/correlation.cpp commands/delivery.cpp
   commands/deployments.cpp commands/explain.cpp commands/history_queries.cpp
   commands/instances.cpp commands/job_ticket.cpp commands/mismatch.cpp commands/openings.cpp
@@ -9,7 +10,8 @@ signalbox_layer(actors
   commands/survey.cpp
   instances/announcer.cpp instances/history.cpp instances/instance_actor.cpp
   instances/instance_pool.cpp instances/views.cpp
-  routing/context.cpp routing/errand.cpp routing/outbox.cpp routing/router.cpp
+  routing/context.cpp routing/errand.cpp routing/lobby.cpp routing/outbox.cpp
+  routing/partition.cpp routing/router.cpp
   runtime/clock.cpp runtime/gate.cpp runtime/routine.cpp runtime/stage.cpp runtime/workers.cpp runtime/writer.cpp
   sets/buffer_index.cpp sets/subscription_set.cpp sets/terms.cpp sets/wait_index.cpp)
 target_link_libraries(signalbox_actors

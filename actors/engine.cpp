@@ -24,6 +24,7 @@ void require(bool holds, std::string_view message) {
 template <class Change>
 void configure(actors::Gate& gate, Change change) {
   gate.check_open();
+  gate.check_writable();
   gate.submit(actors::make_errand(
       {}, [change = std::move(change)](actors::Context& context, actors::Errand&) mutable {
         change(context);
@@ -103,8 +104,9 @@ void Engine::on_instance_event(std::function<void(const InstanceEvent&)> listene
   });
 }
 
-TimePoint Engine::now() const {
-  return gate()->clock.now();
+void Engine::backup(const std::filesystem::path& folder) {
+  gate()->check_may_block();
+  machine_->backup(folder);
 }
 
 void Engine::advance(Duration by) {
@@ -113,6 +115,11 @@ void Engine::advance(Duration by) {
 
 void Engine::wait_idle() {
   machine_->wait_idle();
+}
+
+std::optional<TimePoint> Engine::next_due() {
+  const TimePoint next = machine_->wait_idle();
+  return next == actors::never ? std::nullopt : std::optional{next};
 }
 
 void Engine::close() {

@@ -22,6 +22,10 @@ Options checked(Options options) {
           "Options::actor_threads and handler_threads to be 1 or more");
   require(!options.scheduler_seed || !options.actor_system,
           "either Options::scheduler_seed or Options::actor_system, found both");
+  require(!options.read_only || !options.throwaway, "a store to open read-only, found throwaway");
+  const auto& partition = options.partition;
+  require(!partition || (partition->index < partition->count && partition->owner_of),
+          "a partition whose index is below its count, and that has an owner_of");
   model::zone_named(options.time_zone);
   return options;
 }
@@ -34,7 +38,7 @@ unsigned threads(const Options& options, unsigned wanted) {
 
 struct Machine::Running {
   explicit Running(Machine& machine)
-      : store{machine.options_.store},
+      : store{machine.options_.store, {.read_only = machine.options_.read_only}},
         reader{std::in_place, store},
         context{machine.options_, machine.gate_, store, machine.handlers_, *reader},
         writer{store, *machine.gate_, machine.writer_thread_, machine.readers_},
@@ -68,6 +72,10 @@ Machine::Machine(Options options, std::shared_ptr<Gate> gate)
   } catch (...) {
     close({});
     throw;
+  }
+  if (options_.log && !options_.throwaway) {
+    gate_->log(LogLevel::info, fmt::format("opened {}, with {} instances", options_.store.string(),
+                                           gate_->metrics().population.instances));
   }
 }
 
@@ -109,6 +117,12 @@ void Machine::advance(Duration by) {
   }
 }
 
+void Machine::backup(const std::filesystem::path& folder) {
+  const std::shared_lock lock{using_store_};
+  if (!running_) throw Error{ErrorCode::invalid_state, "the engine is closed"};
+  running_->store.backup(folder);
+}
+
 bool Machine::close(Workers::Deadline deadline) {
   const std::scoped_lock lock{closing_};
   const auto turn = gate_->take_turn();
@@ -126,6 +140,7 @@ bool Machine::close(Workers::Deadline deadline) {
   tell_router(false, [](Context& context) {
     context.jobs.stop();
     context.outbound.stop();
+    context.lobby.close();
   });
   gate_->run_until([] { return false; });
   readers_.flush();
@@ -137,17 +152,36 @@ bool Machine::close(Workers::Deadline deadline) {
   stage_.stop();
   writer_thread_.stop();
   readers_.stop();
-  running_.reset();
+  {
+    const std::scoped_lock no_backup{using_store_};
+    running_.reset();
+  }
   gate_->callbacks.stop();
   return handlers_returned;
 }
 
+// For stretches of some dozen choices, some parts run only when no other can. Without that, a
+// commit would hardly ever lag by more than a round.
 bool Machine::run_one() {
+  constexpr std::uint64_t stretch = 64;
+  if (chance_() % stretch == 0) {
+    held_back_ = chance_();
+    held_back_ &= chance_();
+  }
+  if (run_one_but(held_back_) || (held_back_ != 0 && run_one_but(0))) return true;
+  // Nothing else can happen, so a blocking call that waits for the world would wait for ever.
+  const bool released = running_ && running_->context.lobby.expire_blocking();
+  if (released) gate_->nudge();
+  return released;
+}
+
+bool Machine::run_one_but(std::uint64_t held_back) {
   boost::container::static_vector<Workers*, 4> ready;
   for (Workers* workers : {&writer_thread_, &readers_, &handlers_, &gate_->callbacks}) {
-    if (workers->runnable()) ready.push_back(workers);
+    if ((held_back & 1U) == 0 && workers->runnable()) ready.push_back(workers);
+    held_back >>= 1U;
   }
-  const std::size_t choices = ready.size() + stage_.runnable();
+  const std::size_t choices = ready.size() + ((held_back & 1U) == 0 ? stage_.runnable() : 0);
   if (choices == 0) return false;
   const std::size_t choice = chance_() % choices;
   if (choice < ready.size()) {

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <random>
+#include <shared_mutex>
 
 namespace signalbox::actors {
 
@@ -27,6 +28,7 @@ class Machine {
   /// Returns the next time at which something is due.
   TimePoint wait_idle();
   void advance(Duration by);
+  void backup(const std::filesystem::path& folder);
   bool close(Workers::Deadline deadline);
 
  private:
@@ -34,6 +36,7 @@ class Machine {
 
   TimePoint settle();
   bool run_one();
+  bool run_one_but(std::uint64_t held_back);
 
   const Options options_;
   const std::shared_ptr<Gate> gate_;
@@ -42,9 +45,11 @@ class Machine {
   Workers readers_;
   Workers handlers_;
   std::mt19937_64 chance_;
+  std::uint64_t held_back_ = 0;  ///< A bit for each of the `Workers`, and one for the actors.
   std::unique_ptr<Running> running_;
   std::mutex advancing_;
   std::mutex closing_;
+  std::shared_mutex using_store_;  ///< Closing waits for backups.
 };
 
 }  // namespace signalbox::actors

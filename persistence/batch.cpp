@@ -12,9 +12,10 @@ namespace signalbox::persistence {
 
 std::string_view to_string(Table table) {
   static constexpr std::array<std::string_view, table_count + 1> names{
-      "meta",          "deployments", "snapshots",      "outbox",         "buffered", "receipts",
-      "subscriptions", "runs",        "queued_records", "outbound",       "history",  "passages",
-      "start_timers",  "unmatched",   "receipt_expiry", "history_expiry", "cohorts",  "journal"};
+      "meta",           "deployments",   "snapshots",    "outbox",         "buffered",
+      "receipts",       "subscriptions", "runs",         "queued_records", "outbound",
+      "history",        "passages",      "start_timers", "unmatched",      "receipt_expiry",
+      "history_expiry", "cohorts",       "job_locks",    "sources",        "journal"};
   return names.at(static_cast<std::size_t>(table));
 }
 

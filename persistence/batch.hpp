@@ -28,9 +28,11 @@ enum class Table : std::uint8_t {
   receipt_expiry,
   history_expiry,
   cohorts,
+  job_locks,
+  sources,
 };
 
-inline constexpr std::size_t table_count = static_cast<std::size_t>(Table::cohorts) + 1;
+inline constexpr std::size_t table_count = static_cast<std::size_t>(Table::sources) + 1;
 
 std::string_view to_string(Table table);
 

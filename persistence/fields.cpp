@@ -73,7 +73,7 @@ void list(auto& archive, model::Fail& it) {
 }
 
 void list(auto& archive, model::Retry& it) {
-  all_fields(archive, it, it.wait);
+  all_fields(archive, it, it.wait, it.tries);
 }
 
 void list(auto& archive, model::SetVariables& it) {

@@ -57,7 +57,8 @@ void serialize(Archive& archive, VersionRecord& it) {
 
 template <class Archive>
 void serialize(Archive& archive, DeploymentRecord& it) {
-  all_fields(archive, it, it.time, it.keeps_start_subscriptions, it.resources, it.versions);
+  all_fields(archive, it, it.time, it.keeps_start_subscriptions, it.resources, it.versions, it.name,
+             it.source);
 }
 
 template <class Archive>
@@ -137,6 +138,21 @@ void serialize(Archive& archive, StartTimerRecord& it) {
   all_fields(archive, it, it.origin, it.due);
 }
 
+template <class Archive>
+void serialize(Archive& archive, PartitionRecord& it) {
+  all_fields(archive, it, it.index, it.count);
+}
+
+template <class Archive>
+void serialize(Archive& archive, JobLockRecord& it) {
+  all_fields(archive, it, it.worker, it.until);
+}
+
+template <class Archive>
+void serialize(Archive& archive, SourceRecord& it) {
+  all_fields(archive, it, it.name, it.finished);
+}
+
 template <class Record>
 void put(Batch& batch, Table table, Key key, const Record& record) {
   batch.put(table, key, encode(record));
@@ -166,5 +182,8 @@ SIGNALBOX_RECORD(OutboundRecord)
 SIGNALBOX_RECORD(HistoryRecord)
 SIGNALBOX_RECORD(PassagesRecord)
 SIGNALBOX_RECORD(StartTimerRecord)
+SIGNALBOX_RECORD(PartitionRecord)
+SIGNALBOX_RECORD(JobLockRecord)
+SIGNALBOX_RECORD(SourceRecord)
 
 }  // namespace signalbox::persistence

@@ -8,6 +8,7 @@
 #include <signalbox/receipt.hpp>
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,6 +30,15 @@ struct Counters {
   friend bool operator==(const Counters&, const Counters&) = default;
 };
 
+/// Key: 2. Only the store of a partition has it.
+struct PartitionRecord {
+  static constexpr Table table = Table::meta;
+  std::uint32_t index = 0;
+  std::uint32_t count = 1;
+
+  friend bool operator==(const PartitionRecord&, const PartitionRecord&) = default;
+};
+
 struct VersionRecord {
   DefinitionId id{};
   DefinitionKind kind = DefinitionKind::process;
@@ -44,6 +54,8 @@ struct DeploymentRecord {
   bool keeps_start_subscriptions = true;
   std::vector<Resource> resources{};
   std::vector<VersionRecord> versions{};
+  std::string name{};
+  std::string source{};
 };
 
 /// One instance's share of a broadcast. With no `waits`, it is for all that match.
@@ -166,6 +178,21 @@ struct StartTimerRecord {
   static constexpr Table table = Table::start_timers;
   TimePoint origin{};
   std::optional<TimePoint> due{};  ///< Empty once it is spent.
+};
+
+/// Key: instance, number of the job's wait.
+struct JobLockRecord {
+  static constexpr Table table = Table::job_locks;
+  std::string worker{};
+  TimePoint until{};
+};
+
+/// Key: hash of the source's name.
+struct SourceRecord {
+  static constexpr Table table = Table::sources;
+  std::string name{};
+  /// The first and last of each run of finished offsets. A run from 0 ends below the watermark.
+  std::map<std::uint64_t, std::uint64_t> finished{};
 };
 
 template <class Record>

@@ -1,5 +1,6 @@
 #include "actors/books/buffer.hpp"
 
+#include "actors/commands/bounds.hpp"
 #include "model/refusal.hpp"
 
 namespace signalbox::actors {
@@ -10,6 +11,12 @@ using persistence::UnmatchedRecord;
 
 constexpr std::uint64_t log_length = 1000;
 
+std::size_t weight(const model::Envelope& envelope) {
+  return envelope.name.size() + envelope.business_key.size() + envelope.correlation_key.size() +
+         bytes_of(envelope.filters) + bytes_of(envelope.local_filters) +
+         bytes_of(envelope.variables) + bytes_of(envelope.local_variables);
+}
+
 }  // namespace
 
 Search search_for(const model::Envelope& envelope) {
@@ -19,18 +26,20 @@ Search search_for(const model::Envelope& envelope) {
           .instance = envelope.instance};
 }
 
-Buffer::Buffer(persistence::Reader& reader, Journal& journal, Sets& sets, std::size_t limit)
-    : journal_{journal}, sets_{sets}, limit_{limit} {
+Buffer::Buffer(persistence::Reader& reader, Journal& journal, Sets& sets, const Options& options)
+    : journal_{journal}, sets_{sets}, options_{options} {
   persistence::for_each<BufferedRecord>(
       reader, [this](auto key, auto record) { hold(key.first, std::move(record)); });
   if (const auto last = reader.last(UnmatchedRecord::table)) logged_ = last->key.first;
 }
 
 void Buffer::keep(BufferedRecord record, Cause cause) {
-  if (kept_.size() >= limit_) {
+  if (kept_.size() >= options_.max_buffered ||
+      bytes_ + weight(record.envelope) > options_.max_buffered_bytes) {
     throw refusal(ErrorCode::limit_exceeded,
-                  "'{}' reached nothing, and the buffer is full: it holds {} (max_buffered)",
-                  record.envelope.name, limit_);
+                  "'{}' reached nothing, and the buffer is full: it holds {} (max_buffered) with "
+                  "{} bytes (max_buffered_bytes)",
+                  record.envelope.name, kept_.size(), bytes_);
   }
   const std::uint64_t id = journal_.new_serial();
   journal_.put({id}, record);
@@ -52,6 +61,7 @@ void Buffer::offer_all() {
 
 void Buffer::remove(std::uint64_t id) {
   expiries_.remove(kept_.at(id)->expires, id);
+  bytes_ -= weight(envelope(id));
   kept_.erase(id);
   journal_.erase<BufferedRecord>({id});
 }
@@ -88,6 +98,7 @@ void Buffer::log(const model::Envelope& envelope, TimePoint received, std::strin
 
 void Buffer::hold(std::uint64_t id, BufferedRecord record) {
   expiries_.add(record.expires, id);
+  bytes_ += weight(record.envelope);
   kept_.emplace(id, std::make_unique<BufferedRecord>(std::move(record)));
 }
 

@@ -4,6 +4,8 @@
 #include "actors/routing/journal.hpp"
 #include "actors/sets/subscription_set.hpp"
 
+#include <signalbox/options.hpp>
+
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <cstddef>
@@ -21,7 +23,7 @@ Search search_for(const model::Envelope& envelope);
 /// of the others.
 class Buffer {
  public:
-  Buffer(persistence::Reader& reader, Journal& journal, Sets& sets, std::size_t limit);
+  Buffer(persistence::Reader& reader, Journal& journal, Sets& sets, const Options& options);
 
   /// Throws `limit_exceeded` if it is full.
   void keep(persistence::BufferedRecord record, Cause cause);
@@ -33,6 +35,9 @@ class Buffer {
     return kept_.at(id)->envelope;
   }
 
+  [[nodiscard]] std::size_t size() const { return kept_.size(); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] std::uint64_t logged() const { return logged_; }
   [[nodiscard]] TimePoint next() const { return expiries_.next(); }
   /// Moves up to `limit` whose time is over to the log.
   void expire(TimePoint now, std::size_t limit);
@@ -44,7 +49,8 @@ class Buffer {
 
   Journal& journal_;
   Sets& sets_;
-  std::size_t limit_;
+  const Options& options_;
+  std::size_t bytes_ = 0;
   boost::unordered_flat_map<std::uint64_t, std::unique_ptr<persistence::BufferedRecord>> kept_;
   Deadlines<std::uint64_t> expiries_;
   std::uint64_t logged_ = 0;

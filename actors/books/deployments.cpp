@@ -61,6 +61,10 @@ const model::Bundle& Deployments::bundle(DeploymentId id) const {
   throw refusal(ErrorCode::not_found, "expected a deployment with id {}, found none", id);
 }
 
+const DeploymentRecord& Deployments::record(DeploymentId id) const {
+  return records_.at(bundle(id).id);
+}
+
 std::optional<DeploymentId> Deployments::same_as(const std::vector<Resource>& resources,
                                                  const model::Reading& reading) const {
   DeploymentId newest;
@@ -80,18 +84,20 @@ std::optional<DeploymentId> Deployments::same_as(const std::vector<Resource>& re
   return std::nullopt;
 }
 
-Draft Deployments::draft(DeploymentRecord record, const model::Reading& reading) {
+Draft Deployments::draft(DeploymentRecord record, const model::Reading& reading) const {
+  std::uint32_t next = journal_.next_definition_id().value;
   for (const auto& definition : reading.definitions) {
     const auto line = catalog_->versions(definition->kind, definition->key);
-    record.versions.push_back({journal_.new_definition_id(), definition->kind, definition->key,
+    record.versions.push_back({DefinitionId{next++}, definition->kind, definition->key,
                                line.empty() ? 1 : line.back()->number + 1});
   }
-  const DeploymentId id = journal_.new_deployment_id();
+  const DeploymentId id = journal_.next_deployment_id();
   auto catalog = catalog_with(bundle_of(id, record, reading));
   return {id, std::move(record), std::move(catalog)};
 }
 
 void Deployments::add(Draft draft) {
+  journal_.count_deployment(draft.record.versions.size());
   journal_.put({draft.id.value}, draft.record);
   records_[draft.id] = std::move(draft.record);
   catalog_ = std::move(draft.catalog);

@@ -23,14 +23,16 @@ class Deployments {
   Deployments(persistence::Reader& reader, Journal& journal);
 
   [[nodiscard]] const std::shared_ptr<const model::Catalog>& catalog() const { return catalog_; }
-  /// Throws `not_found`.
+  /// These throw `not_found`.
   [[nodiscard]] const model::Bundle& bundle(DeploymentId id) const;
+  [[nodiscard]] const persistence::DeploymentRecord& record(DeploymentId id) const;
 
   /// The deployment with just these bytes, if it is the latest that holds each of their keys.
   [[nodiscard]] std::optional<DeploymentId> same_as(const std::vector<Resource>& resources,
                                                     const model::Reading& reading) const;
-  /// Changes nothing but the counters, so it can still be refused.
-  [[nodiscard]] Draft draft(persistence::DeploymentRecord record, const model::Reading& reading);
+  /// Changes nothing, so it can still be refused.
+  [[nodiscard]] Draft draft(persistence::DeploymentRecord record,
+                            const model::Reading& reading) const;
   void add(Draft draft);
   void remove(DeploymentId id);
   void set_suspended(DefinitionId id, bool suspended);

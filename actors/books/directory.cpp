@@ -39,6 +39,8 @@ void Directory::update(Listing& listing, const model::Header& header) {
   repost(by_definition_, header.id, before.definition.value, listing.definition.value);
   repost(suspended_, header.id, before.suspended ? 1 : 0, listing.suspended ? 1 : 0);
   if (was && is) return;
+  if (was) --size_;
+  if (is) ++size_;
 
   const std::uint64_t key = key_of(header.business_key);
   repost(by_business_key_, header.id, was ? key : 0, is ? key : 0);

@@ -51,6 +51,9 @@ class Directory {
   [[nodiscard]] Ids suspended(std::size_t limit = all) const;
   [[nodiscard]] std::size_t count(DefinitionId definition) const;
   [[nodiscard]] std::size_t count_of_run(std::uint64_t run) const;
+  [[nodiscard]] std::size_t size() const { return size_; }
+  /// Since the engine was opened.
+  [[nodiscard]] std::size_t ended() const { return ended_count_; }
 
   /// Holds a unique-start key until the instance that has it ends.
   void reserve(const std::string& unique_key) { unique_keys_.insert(unique_key); }
@@ -70,6 +73,7 @@ class Directory {
   boost::unordered_flat_set<std::string> unique_keys_;
   std::vector<Ended> ended_;
   std::size_t ended_count_ = 0;
+  std::size_t size_ = 0;
 };
 
 }  // namespace signalbox::actors

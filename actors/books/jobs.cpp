@@ -3,22 +3,31 @@
 #include <algorithm>
 
 namespace signalbox::actors {
+namespace {
+
+persistence::Key key_of(WaitId job) {
+  return {job.instance.value, job.number.value};
+}
+
+}  // namespace
 
 void Jobs::apply(const JobChange& change) {
   if (const auto known = entries_.find(change.job); known != entries_.end()) {
-    const Entry& entry = known->second;
+    Entry& entry = known->second;
     const bool same_try = entry.failures == change.failures && entry.topic->first == change.topic;
+    entry.definition = change.definition;
     if (change.open && same_try) return;
     remove(change.job);
   }
   if (!change.open) return;
   Entry& entry = entries_[change.job];
   // The complement sorts the highest priority first, and cannot overflow.
-  entry = {topics_.try_emplace(change.topic).first, ~change.priority, change.failures};
+  entry = {topics_.try_emplace(change.topic).first, ~change.priority, change.failures,
+           change.definition};
   if (change.due) {
     set_deadline(change.job, entry, *change.due);
   } else {
-    entry.topic->second.ready.emplace(entry.rank, change.job);
+    make_ready(change.job, entry);
   }
 }
 
@@ -57,7 +66,7 @@ std::vector<Jobs::Timeout> Jobs::take_due(TimePoint now, std::size_t limit) {
     Topic& topic = entry.topic->second;
     entry.deadline = never;
     if (!entry.attempt) {
-      topic.ready.emplace(entry.rank, *job);
+      make_ready(*job, entry);
       continue;
     }
     // The time that a try waits for a thread does not count against it.
@@ -78,6 +87,7 @@ std::vector<std::shared_ptr<Attempt>> Jobs::hand_out(TimePoint now, std::size_t 
     for (std::size_t count = 0; count < limit && topic->can_hand_out(); ++count) {
       const WaitId job = topic->ready.extract(topic->ready.begin()).value().second;
       Entry& entry = entries_.at(job);
+      drop_lock(job);
       entry.attempt = std::make_shared<Attempt>(job, entry.failures, topic->handler);
       ++topic->in_flight;
       set_deadline(job, entry, later(now, topic->options.timeout));
@@ -85,6 +95,43 @@ std::vector<std::shared_ptr<Attempt>> Jobs::hand_out(TimePoint now, std::size_t 
     }
   }
   return attempts;
+}
+
+void Jobs::restore_locks(persistence::Reader& reader) {
+  persistence::for_each<Lock>(reader, [this](persistence::Key key, Lock lock) {
+    const WaitId job{InstanceId{key.first}, WaitNumber{key.second}};
+    if (can_lock(job)) hold(job, std::move(lock));
+  });
+}
+
+void Jobs::reserve(WaitId job) {
+  Entry& entry = entries_.at(job);
+  entry.reserved = true;
+  entry.topic->second.ready.erase({entry.rank, job});
+}
+
+bool Jobs::release(WaitId job) {
+  const auto found = entries_.find(job);
+  if (found == entries_.end() || !std::exchange(found->second.reserved, false)) return false;
+  found->second.topic->second.ready.emplace(found->second.rank, job);
+  return true;
+}
+
+bool Jobs::can_lock(WaitId job) const {
+  const auto found = entries_.find(job);
+  return found != entries_.end() && !found->second.attempt && !found->second.reserved;
+}
+
+void Jobs::lock(WaitId job, Lock lock) {
+  journal_.put(key_of(job), lock);
+  hold(job, std::move(lock));
+}
+
+void Jobs::unlock(WaitId job) {
+  if (!drop_lock(job)) return;
+  Entry& entry = entries_.at(job);
+  deadlines_.remove(std::exchange(entry.deadline, never), job);
+  if (!entry.reserved) make_ready(job, entry);
 }
 
 void Jobs::remove(WaitId job) {
@@ -96,7 +143,27 @@ void Jobs::remove(WaitId job) {
     --topic.in_flight;
     withdraw(entry.attempt);
   }
+  drop_lock(job);
   entries_.erase(job);
+}
+
+void Jobs::make_ready(WaitId job, Entry& entry) {
+  entry.topic->second.ready.emplace(entry.rank, job);
+  if (!lobby_.empty()) lobby_.announce(entry.topic->first);
+}
+
+void Jobs::hold(WaitId job, Lock lock) {
+  Entry& entry = entries_.at(job);
+  entry.topic->second.ready.erase({entry.rank, job});
+  deadlines_.remove(entry.deadline, job);
+  set_deadline(job, entry, lock.until);
+  locks_[job] = std::move(lock);
+}
+
+bool Jobs::drop_lock(WaitId job) {
+  if (locks_.erase(job) == 0) return false;
+  journal_.erase<Lock>(key_of(job));
+  return true;
 }
 
 void Jobs::set_deadline(WaitId job, Entry& entry, TimePoint deadline) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/books/timers.hpp"
+#include "actors/routing/lobby.hpp"
 #include "actors/runtime/workers.hpp"
 
 #include <signalbox/job.hpp>
@@ -28,7 +29,8 @@ struct Attempt {
   std::atomic<bool> withdrawn = false;   ///< The engine no longer counts on it.
 };
 
-/// The jobs of running instances, by topic: waiting for their next try, ready, or handed out.
+/// The jobs of running instances, by topic: waiting for their next try, ready, handed out to a
+/// handler, or locked by a worker.
 class Jobs {
  public:
   struct Timeout {
@@ -38,7 +40,11 @@ class Jobs {
   };
 
   /// Stop tokens fire on `callbacks`, since that runs users' code.
-  explicit Jobs(Workers& callbacks) : callbacks_{callbacks} {}
+  Jobs(Workers& callbacks, Journal& journal, Lobby& lobby)
+      : callbacks_{callbacks}, journal_{journal}, lobby_{lobby} {}
+
+  using Lock = persistence::JobLockRecord;
+  using Locks = std::map<WaitId, Lock>;
 
   void apply(const JobChange& change);
   void serve(const std::string& topic, JobHandler handler, TopicOptions options);
@@ -52,6 +58,29 @@ class Jobs {
   std::vector<Timeout> take_due(TimePoint now, std::size_t limit);
   /// Ready jobs whose topic has a handler with room: the most urgent first, then the oldest.
   std::vector<std::shared_ptr<Attempt>> hand_out(TimePoint now, std::size_t limit);
+
+  /// Once the jobs are known.
+  void restore_locks(persistence::Reader& reader);
+  /// The last lock on each job that has had one, expired or not.
+  [[nodiscard]] const Locks& locks() const { return locks_; }
+  /// Calls `visit(WaitId, DefinitionId)` for the topic's ready jobs, in order, until it says false.
+  template <class Visit>
+  void for_each_ready(std::string_view topic, Visit visit) const {
+    const auto found = topics_.find(topic);
+    if (found == topics_.end()) return;
+    for (const auto& [rank, job] : found->second.ready) {
+      if (!visit(job, entries_.at(job).definition)) return;
+    }
+  }
+  /// Keeps a ready job from others while its instance is looked at.
+  void reserve(WaitId job);
+  /// Ends that, and says whether the job is still as it was.
+  bool release(WaitId job);
+  [[nodiscard]] bool is_open(WaitId job) const { return entries_.contains(job); }
+  /// Whether it is open, in a running instance, and neither reserved nor with a handler.
+  [[nodiscard]] bool can_lock(WaitId job) const;
+  void lock(WaitId job, Lock lock);
+  void unlock(WaitId job);
 
  private:
   using Rank = std::pair<std::int64_t, WaitId>;
@@ -72,15 +101,23 @@ class Jobs {
     Topics::iterator topic{};
     std::int64_t rank = 0;
     std::uint32_t failures = 0;
-    TimePoint deadline = never;  ///< The end of its pause, or of its try.
+    DefinitionId definition{};
+    bool reserved = false;
+    TimePoint deadline = never;  ///< The end of its pause, its try or its lock.
     std::shared_ptr<Attempt> attempt{};
   };
 
   void remove(WaitId job);
+  void make_ready(WaitId job, Entry& entry);
+  void hold(WaitId job, Lock lock);
+  bool drop_lock(WaitId job);
   void set_deadline(WaitId job, Entry& entry, TimePoint deadline);
   void withdraw(const std::shared_ptr<Attempt>& attempt);
 
   Workers& callbacks_;
+  Journal& journal_;
+  Lobby& lobby_;
+  Locks locks_;
   Topics topics_;
   std::vector<Topic*> served_;
   boost::unordered_flat_map<WaitId, Entry> entries_;

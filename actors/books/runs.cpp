@@ -1,5 +1,6 @@
 #include "actors/books/runs.hpp"
 
+#include "actors/commands/bounds.hpp"
 #include "model/refusal.hpp"
 
 namespace signalbox::actors {
@@ -7,14 +8,16 @@ namespace signalbox::actors {
 using persistence::QueuedRecord;
 using persistence::RunRecord;
 
-Runs::Runs(persistence::Reader& reader, Journal& journal, std::size_t queue_limit)
-    : journal_{journal}, queue_limit_{queue_limit} {
+Runs::Runs(persistence::Reader& reader, Journal& journal, const Options& options)
+    : journal_{journal}, options_{options} {
   std::map<std::uint64_t, Run*> by_id;
   persistence::for_each<RunRecord>(reader, [&](auto key, const auto& record) {
     by_id[key.first] = &(runs_[record.signal_id] = {key.first, record});
   });
   persistence::for_each<QueuedRecord>(reader, [&](auto key, auto record) {
-    by_id.at(key.first)->queued.push_back(std::move(record.start));
+    Run& run = *by_id.at(key.first);
+    run.queued_bytes += bytes_of(std::get<model::Begin>(record.start.trigger).variables);
+    run.queued.push_back(std::move(record.start));
   });
 }
 
@@ -50,11 +53,14 @@ std::optional<model::Tell> Runs::admit(Run& run, model::Tell start) {
   begin.definition = run.record.definition;
   begin.run = run.id;
   if (!run.record.paused) return start;
-  if (run.queued.size() >= queue_limit_) {
+  const std::size_t bytes = run.queued_bytes + bytes_of(begin.variables);
+  if (run.queued.size() >= options_.max_buffered || bytes > options_.max_buffered_bytes) {
     throw refusal(ErrorCode::limit_exceeded,
-                  "the paused run of '{}' has queued {} records (max_buffered): resume it",
-                  run.record.signal_id, queue_limit_);
+                  "the paused run of '{}' has queued {} records (max_buffered) with {} bytes "
+                  "(max_buffered_bytes): resume it",
+                  run.record.signal_id, run.queued.size(), run.queued_bytes);
   }
+  run.queued_bytes = bytes;
   QueuedRecord record{std::move(start)};
   journal_.put({run.id, journal_.new_serial()}, record);
   run.queued.push_back(std::move(record.start));
@@ -70,6 +76,7 @@ std::vector<model::Tell> Runs::resume(Run& run) {
   run.record.paused = false;
   journal_.put({run.id}, run.record);
   journal_.batch.erase_all(QueuedRecord::table, run.id);
+  run.queued_bytes = 0;
   return std::exchange(run.queued, {});
 }
 

@@ -3,6 +3,8 @@
 #include "actors/routing/journal.hpp"
 #include "model/deployment/catalog.hpp"
 
+#include <signalbox/options.hpp>
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -18,10 +20,11 @@ class Runs {
     std::uint64_t id = 0;
     persistence::RunRecord record{};
     std::vector<model::Tell> queued{};
+    std::size_t queued_bytes = 0;
   };
   using All = std::map<std::string, Run, std::less<>>;
 
-  Runs(persistence::Reader& reader, Journal& journal, std::size_t queue_limit);
+  Runs(persistence::Reader& reader, Journal& journal, const Options& options);
 
   [[nodiscard]] const All& all() const { return runs_; }
   /// Null if there is none, or it is stopped.
@@ -41,7 +44,7 @@ class Runs {
 
  private:
   Journal& journal_;
-  std::size_t queue_limit_;
+  const Options& options_;
   All runs_;
 };
 

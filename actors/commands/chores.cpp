@@ -7,6 +7,7 @@
 #include "actors/routing/context.hpp"
 #include "actors/routing/errand_of.hpp"
 #include "actors/routing/lanes.hpp"
+#include "actors/routing/partition.hpp"
 #include "model/refusal.hpp"
 
 namespace signalbox::actors {
@@ -76,6 +77,9 @@ void ship(Gate& gate, const Outbound::Shipment& shipment, const Result<Page<Outb
     for (const OutboundEvent& event : page->items) sent.push_back(event.id);
   } catch (...) {
     failure = current_error().message();
+    gate.log(LogLevel::warning,
+             fmt::format("the transport of '{}' failed, and will be tried again: {}",
+                         shipment.channel, *failure));
   }
   gate.submit(
       make_errand({}, [channel = shipment.channel, sent, failure](Context& context, Errand&) {
@@ -107,7 +111,9 @@ void sweep(Context& context, std::uint64_t committed_group) {
   context.receipts.forget_up_to(committed_group);
   try {
     context.retention.sweep(context.store, context.now, committed_group);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a damaged row only stays on the disk.
+  } catch (const Error& error) {
+    context.gate->log(LogLevel::error,
+                      fmt::format("old rows stay on the disk: {}", error.message()));
   }
 }
 
@@ -127,7 +133,9 @@ Errands due_chores(Context& context, std::uint64_t committed_group) {
         [timer, now](Context& engine, Errand& self) { return fire(engine, self, timer, now); }));
   }
   while (const auto start = context.start_timers.take_due(now, context.zone)) {
-    if (!start->version->suspended) chores.push_back(start_by_timer(*start));
+    const model::Version& version = *start->version;
+    if (version.suspended || !owns(context.options, version.definition->key)) continue;
+    chores.push_back(start_by_timer(*start));
   }
   for (const Jobs::Timeout& timeout : context.jobs.take_due(now, slice)) {
     chores.push_back(

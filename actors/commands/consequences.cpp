@@ -3,6 +3,7 @@
 #include "actors/commands/correlation.hpp"
 #include "actors/commands/delivery.hpp"
 #include "actors/instances/instance_actor.hpp"
+#include "actors/instances/views.hpp"
 #include "actors/routing/context.hpp"
 
 #include <boost/container/small_vector.hpp>
@@ -60,7 +61,7 @@ InstanceId addressee(const Context& context, Consequence& consequence) {
     return delivery->instance;
   }
   const auto* told = effect_in<model::Tell>(consequence);
-  if (told == nullptr) return {};
+  if (told == nullptr || told->instance == the_host) return {};
   const bool too_early = std::holds_alternative<model::Cancel>(told->trigger) &&
                          context.unborn.contains(told->instance);
   return too_early ? InstanceId{} : told->instance;
@@ -125,6 +126,19 @@ Correlation correlation_of(const Context& context, Consequence& consequence) {
   return correlation;
 }
 
+/// What the log says of a throw that failed.
+model::Envelope label_of(Consequence& thrown) {
+  if (const auto* message = effect_in<model::ThrowMessage>(thrown)) {
+    return {.name = message->name,
+            .business_key = message->business_key,
+            .correlation_key = message->correlation_key};
+  }
+  if (const auto* event = effect_in<model::ThrowEvent>(thrown)) {
+    return {.kind = WaitKind::event, .name = event->key};
+  }
+  return {.kind = WaitKind::signal, .name = effect_in<model::ThrowSignal>(thrown)->name};
+}
+
 Routine<> carry_throw(Context& context, Errand& errand, Consequence& consequence) {
   std::string failure;
   try {
@@ -134,15 +148,15 @@ Routine<> carry_throw(Context& context, Errand& errand, Consequence& consequence
   } catch (...) {
     failure = current_error().message();
   }
-  if (const auto* message = effect_in<model::ThrowMessage>(consequence)) {
+  const auto* message = effect_in<model::ThrowMessage>(consequence);
+  if (message != nullptr && message->sending.instance) {
     const WaitId sending = message->sending;
     tell(errand, sending.instance,
          failure.empty() ? model::Trigger{model::Occur{sending.number}}
                          : model::Fail{sending.number, failure},
          consequence.depth);
-  } else if (const auto* event = effect_in<model::ThrowEvent>(consequence); !failure.empty()) {
-    context.buffer.log({.kind = WaitKind::event, .name = event != nullptr ? event->key : ""},
-                       context.now, failure);
+  } else if (!failure.empty()) {
+    context.buffer.log(label_of(consequence), context.now, failure);
   }
   co_return Done{};
 }
@@ -159,10 +173,20 @@ void call_signal_id(Context& context, Errand& errand, model::CallSignalId& call,
   }
 }
 
+/// A record has exported or failed. After a restart no one waits for that any more.
+void tell_host(Context& context, model::Trigger outcome) {
+  const auto* exported = std::get_if<model::Occur>(&outcome);
+  const WaitNumber record =
+      exported != nullptr ? exported->wait : std::get<model::Fail>(outcome).wait;
+  context.lobby.announce(InstanceId{record.value}, std::move(outcome));
+}
+
 /// Does what needs no other actor, or says that this is not such a consequence.
 bool carry_out_at_once(Context& context, Errand& errand, Consequence& consequence) {
   if (auto* event = effect_in<model::Publish>(consequence)) {
     context.outbound.add(std::move(*event));
+  } else if (auto* told = effect_in<model::Tell>(consequence)) {
+    tell_host(context, std::move(told->trigger));
   } else if (auto* call = effect_in<model::CallSignalId>(consequence)) {
     call_signal_id(context, errand, *call, consequence.depth);
   } else if (auto* signal = effect_in<model::ThrowSignal>(consequence);
@@ -190,11 +214,13 @@ std::optional<model::Tell> send_to_run(Context& context, std::string_view signal
 }
 
 Routine<> follow_through(Context& context, Errand& errand, std::vector<WaitId>* delivered) {
+  errand.take_effect();
   while (!errand.outbox.empty()) {
     const auto front = errand.outbox.begin();
     if (addressee(context, *front)) {
       co_await post_letters(context, errand, delivered);
-    } else if (effect_in<model::Tell>(*front) != nullptr) {
+    } else if (const auto* told = effect_in<model::Tell>(*front);
+               told != nullptr && told->instance != the_host) {
       co_await errand.next_round();
     } else {
       if (!carry_out_at_once(context, errand, *front))

@@ -1,4 +1,3 @@
-#include "actors/commands/collector.hpp"
 #include "actors/commands/perform.hpp"
 #include "actors/instances/views.hpp"
 #include "actors/routing/context.hpp"
@@ -59,11 +58,10 @@ void check_signal_id(const model::Catalog& before, const model::Definition& fres
                                        fresh.signal_id, to_string(*holder))))};
 }
 
-Deployment deployment_view(const model::Bundle& bundle, const model::Reading& reading) {
-  Deployment view{.id = bundle.id, .warnings = reading.report.warnings};
-  for (const auto& version : bundle.versions) view.definitions.push_back(definition_view(version));
-  for (const auto& event : bundle.events) view.events.push_back(event->key);
-  for (const auto& channel : bundle.channels) view.channels.push_back(channel->key);
+Deployment deployment_view(const model::Bundle& bundle, const persistence::DeploymentRecord& record,
+                           const model::Reading& reading) {
+  Deployment view = actors::deployment_view(bundle, record);
+  view.warnings = reading.report.warnings;
   for (const FoundDefinition& found : reading.report.definitions) {
     if (found.skipped) view.skipped.push_back(found.key);
   }
@@ -101,16 +99,22 @@ void check_unused(const Context& context, const model::Version& version) {
 Deployment perform(Context& context, Errand& /*errand*/, ReadDeploy& deploy) {
   Deployments& deployments = context.deployments;
   if (const auto same = deployments.same_as(deploy.command.resources, deploy.reading)) {
-    Deployment view = deployment_view(deployments.bundle(*same), deploy.reading);
+    Deployment view =
+        deployment_view(deployments.bundle(*same), deployments.record(*same), deploy.reading);
     view.unchanged = true;
     return view;
   }
   const bool keeps =
       deploy.command.keep_start_subscriptions.value_or(context.options.keep_start_subscriptions);
-  Draft draft =
-      deployments.draft({context.now, keeps, std::move(deploy.command.resources)}, deploy.reading);
+  Draft draft = deployments.draft({context.now,
+                                   keeps,
+                                   std::move(deploy.command.resources),
+                                   {},
+                                   deploy.command.name,
+                                   deploy.command.source},
+                                  deploy.reading);
   const model::Bundle& bundle = *draft.catalog->bundles().at(draft.id);
-  Deployment view = deployment_view(bundle, deploy.reading);
+  Deployment view = deployment_view(bundle, draft.record, deploy.reading);
   for (const model::Version& version : bundle.versions) {
     check_message_starts(*draft.catalog, version, view.warnings);
     check_signal_id(context.catalog(), *version.definition);
@@ -120,6 +124,7 @@ Deployment perform(Context& context, Errand& /*errand*/, ReadDeploy& deploy) {
   deployments.add(std::move(draft));
   take_up_catalog(context);
   for (const model::Version& version : bundle.versions) {
+    context.gate->log(LogLevel::info, fmt::format("deployed {}", to_string(version)));
     if (const std::size_t stayed = context.start_subscriptions.follow(context.catalog(), version)) {
       view.warnings.push_back(problem_at(
           *version.definition, 0,
@@ -136,6 +141,7 @@ Done perform(Context& context, Errand& /*errand*/, Undeploy& command) {
   const model::Bundle& bundle = context.deployments.bundle(command.deployment);
   for (const model::Version& version : bundle.versions) check_unused(context, version);
   for (const model::Version& version : bundle.versions) {
+    context.census.forget(version.id);
     context.start_subscriptions.abandon(context.catalog(), version);
     Runs::Run* run = context.runs.live(version.definition->signal_id);
     if (run != nullptr && run->record.definition == version.id) context.runs.stop(*run);
@@ -149,28 +155,6 @@ Done perform(Context& context, Errand& /*errand*/, SuspendDefinition& command) {
   context.deployments.set_suspended(command.definition, command.suspended);
   take_up_catalog(context);
   return {};
-}
-
-Page<Definition> perform(Context& context, Errand& /*errand*/, FindDefinitions& query) {
-  const auto passes = [&](const model::Version* version) {
-    const model::Definition& definition = *version->definition;
-    return (!query.definition || query.definition == version->id) &&
-           (!query.kind || query.kind == definition.kind) &&
-           (query.key.empty() || query.key == definition.key) &&
-           (query.version_tag.empty() || query.version_tag == definition.version_tag);
-  };
-  const auto is_newest = [&](const model::Version& version) {
-    const auto line = context.catalog().versions(version.definition->kind, version.definition->key);
-    return *std::find_if(line.rbegin(), line.rend(), passes) == &version;
-  };
-  Collector<Definition> collector{query.paging};
-  for (const auto& [id, bundle] : context.catalog().bundles()) {
-    for (const model::Version& version : bundle->versions) {
-      if (!passes(&version) || (query.latest && !is_newest(version))) continue;
-      collector.add([&] { return definition_view(version); });
-    }
-  }
-  return std::move(collector.page);
 }
 
 }  // namespace signalbox::actors

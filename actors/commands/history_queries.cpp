@@ -34,26 +34,43 @@ void scan(const Context& context, persistence::Key from, Visit visit) {
 void collect_ended(const Context& context, const InstanceFilter& filter,
                    Collector<Instance>& collector) {
   const TimePoint now = context.gate->clock.now();
-  scan<HistoryRecord>(context, {std::max(filter.instance.value, filter.after.value + 1)},
-                      [&](auto key, const auto& record) {
-                        const InstanceId id{key.first};
-                        if (filter.instance && filter.instance != id) return false;
-                        const InstanceFacts facts{record.definition,     record.kind,
-                                                  record.definition_key, record.version_tag,
-                                                  record.business_key,   record.state,
-                                                  record.variables};
-                        return !is_kept(record, now) || !passes(filter, facts) ||
-                               collector.add([&] { return instance_view(id, record); });
-                      });
+  const auto consider = [&](InstanceId id, const HistoryRecord& record) {
+    const InstanceFacts facts{record.definition,  record.kind,         record.definition_key,
+                              record.version_tag, record.business_key, record.state,
+                              record.variables};
+    return !is_kept(record, now) || !passes(filter, facts) ||
+           collector.add([&] { return instance_view(id, record); });
+  };
+  if (!filter.newest_first || filter.instance) {
+    const std::uint64_t first = filter.newest_first ? 0 : filter.after.value + 1;
+    scan<HistoryRecord>(context, {std::max(filter.instance.value, first)},
+                        [&](persistence::Key key, const HistoryRecord& record) {
+                          const InstanceId id{key.first};
+                          return (!filter.instance || filter.instance == id) &&
+                                 consider(id, record);
+                        });
+    return;
+  }
+  for (InstanceId before = filter.after;;) {
+    persistence::Reader reader{context.store};
+    const auto ids = ids_below(reader, HistoryRecord::table, before);
+    if (ids.empty()) return;
+    for (const InstanceId id : ids) {
+      if (!consider(id, persistence::find<HistoryRecord>(reader, {id.value}).value())) return;
+    }
+    before = ids.back();
+  }
 }
 
 /// One that has ended between the two readings is in both, and counts as ended.
 Page<Instance> merged(const std::vector<Instance>& ended, const std::vector<Instance>& unfinished,
-                      Paging paging) {
+                      const FindInstances& query) {
+  const auto in_order = [&](const Instance& one, const Instance& other) {
+    return query.in.newest_first ? one.id > other.id : one.id < other.id;
+  };
   std::vector<Instance> all;
-  std::ranges::set_union(ended, unfinished, std::back_inserter(all), {}, &Instance::id,
-                         &Instance::id);
-  Collector<Instance> collector{paging};
+  std::ranges::set_union(ended, unfinished, std::back_inserter(all), in_order);
+  Collector<Instance> collector{query.paging};
   for (Instance& instance : all) collector.add([&] { return std::move(instance); });
   return std::move(collector.page);
 }
@@ -100,7 +117,7 @@ Routine<Page<Instance>> perform(Context& context, Errand& errand, FindInstances&
     co_await errand.read_store();
     collect_ended(context, query.in, ended);
   }
-  if (merges) co_return merged(ended.page.items, unfinished.page.items, paging);
+  if (merges) co_return merged(ended.page.items, unfinished.page.items, query);
   co_return std::move(query.among == Among::ended ? ended.page : unfinished.page);
 }
 
@@ -108,7 +125,8 @@ Routine<Variables> perform(Context& context, Errand& errand, GetVariables& query
   std::optional<Variables> variables;
   auto read = [&](InstanceActor& instance) {
     if (!query.scope && !instance.exists()) return;
-    variables = model::visible_variables(instance.state().scope(query.scope));
+    const model::Scope& scope = instance.state().scope(query.scope);
+    variables = query.local ? scope.variables : model::visible_variables(scope);
   };
   co_await errand.visit(query.instance, read);
   if (variables) co_return std::move(*variables);

@@ -1,5 +1,5 @@
 #include "actors/commands/perform.hpp"
-#include "actors/instances/instance_actor.hpp"
+#include "actors/commands/steps.hpp"
 #include "actors/routing/context.hpp"
 #include "model/refusal.hpp"
 
@@ -9,29 +9,6 @@
 
 namespace signalbox::actors {
 namespace {
-
-/// Takes the step whose trigger `make(InstanceActor&)` returns.
-template <class Make>
-Routine<> step(Errand& errand, InstanceId id, Make make) {
-  auto act = [&make](InstanceActor& instance) { instance.apply(make(instance)); };
-  co_await errand.visit(id, act);
-  co_return Done{};
-}
-
-/// Takes a step that needs an open wait of that kind.
-template <class Trigger>
-Routine<> step_at(Errand& errand, WaitId wait, WaitKind kind, Trigger trigger) {
-  return step(errand, wait.instance, [kind, trigger = std::move(trigger)](auto& instance) mutable {
-    instance.wait(trigger.wait, {kind});
-    return std::move(trigger);
-  });
-}
-
-template <class Trigger>
-Routine<> step_with(Errand& errand, InstanceId id, Trigger trigger) {
-  return step(errand, id,
-              [trigger = std::move(trigger)](auto&) mutable { return std::move(trigger); });
-}
 
 struct Move {
   const MigrateInstances* command;
@@ -99,34 +76,6 @@ Routine<> perform(Context& /*context*/, Errand& errand, CompleteTask& command) {
 Routine<> perform(Context& /*context*/, Errand& errand, AssignTask& command) {
   return step_at(errand, command.task, WaitKind::task,
                  model::Assign{command.task.number, std::move(command.assignee), command.claim});
-}
-
-Routine<> perform(Context& /*context*/, Errand& errand, CompleteJob& command) {
-  return step_at(errand, command.job, WaitKind::job,
-                 model::Occur{command.job.number, std::move(command.variables)});
-}
-
-Routine<> perform(Context& context, Errand& errand, FailJob& command,
-                  std::optional<std::uint32_t> failures) {
-  return step(
-      errand, command.job.instance, [&context, &command, failures](InstanceActor& instance) {
-        const model::OpenWait& job = instance.wait(command.job.number, {WaitKind::job});
-        if (failures && std::get<model::JobDetails>(job.details).failures != *failures) {
-          throw refusal(ErrorCode::not_found,
-                        "this try of job {} has been counted as failed already", command.job);
-        }
-        const TopicOptions topic = context.jobs.options(job.name);
-        return model::Fail{job.number,      std::move(command.message),
-                           command.retries, command.retry_after,
-                           topic.tries,     topic.back_off};
-      });
-}
-
-Routine<> perform(Context& /*context*/, Errand& errand, ThrowJobError& command) {
-  return step_at(
-      errand, command.job, WaitKind::job,
-      model::Raise{command.job.number, model::Raise::Kind::error, std::move(command.code),
-                   std::move(command.message), std::move(command.variables)});
 }
 
 Routine<> perform(Context& /*context*/, Errand& errand, RetryIncident& command) {

@@ -1,5 +1,6 @@
 #include "actors/commands/job_ticket.hpp"
 
+#include "actors/commands/bounds.hpp"
 #include "actors/commands/perform.hpp"
 #include "actors/instances/instance_actor.hpp"
 #include "actors/routing/errand_of.hpp"
@@ -91,7 +92,7 @@ void JobTicket::finish(Command command, std::optional<Callback<Done>> done) {
   const Admission admission{lane_of(attempt_->job.instance)};
   try {
     if (!done) gate_->check_may_block();
-    if constexpr (requires { command.variables; }) check_variables(command.variables);
+    const Bounds checked{command};
     if (attempt_->finished.exchange(true)) {
       throw refusal(ErrorCode::invalid_state, "job {} has been finished already", attempt_->job);
     }

@@ -1,5 +1,6 @@
 #include "actors/commands/correlation.hpp"
 #include "actors/routing/context.hpp"
+#include "actors/routing/partition.hpp"
 #include "model/events/correlation_key.hpp"
 #include "model/refusal.hpp"
 
@@ -11,11 +12,25 @@ namespace {
 using model::DeclaredStart;
 using model::Start;
 
+/// Whether this partition owns the instances that a broadcast starts. An event with one correlation
+/// value starts them where a business key of that text would.
+bool is_home(const Options& options, const model::Envelope& envelope) {
+  if (!options.partition) return true;
+  if (!envelope.business_key.empty()) return owns(options, envelope.business_key);
+  if (envelope.kind != WaitKind::event || envelope.filters.empty())
+    return owns(options, envelope.name);
+  return owns(options, envelope.filters.size() == 1 ? to_text(envelope.filters.begin()->value())
+                                                    : model::correlation_key(envelope.filters));
+}
+
 /// Gathers the starts that apply, and reasons for the others if anyone asks.
 class Gatherer {
  public:
   Gatherer(Context& context, const Correlation& correlation, std::vector<NearMiss>* near)
-      : context_{context}, envelope_{correlation.envelope}, near_{near} {}
+      : context_{context},
+        envelope_{correlation.envelope},
+        near_{near},
+        belongs_here_{!correlation.goes_everywhere || is_home(context.options, envelope_)} {}
 
   Openings openings;
 
@@ -69,6 +84,8 @@ class Gatherer {
   void add(DeclaredStart start, std::string unique_key = {}) {
     if (start.version->suspended) {
       pass_over(start, NearMiss::Reason::suspended, "it is suspended");
+    } else if (!belongs_here_) {
+      pass_over(start, NearMiss::Reason::not_started, "that is for another partition to do");
     } else {
       openings.push_back({start, std::move(unique_key)});
     }
@@ -110,6 +127,7 @@ class Gatherer {
   Context& context_;
   const model::Envelope& envelope_;
   std::vector<NearMiss>* near_;
+  bool belongs_here_;
 };
 
 }  // namespace

@@ -2,10 +2,9 @@
 
 #include "actors/books/buffer.hpp"
 #include "actors/books/receipts.hpp"
+#include "actors/routing/partition.hpp"
 #include "actors/runtime/gate.hpp"
 #include "model/deployment/catalog.hpp"
-#include "model/instance/step.hpp"
-#include "model/json.hpp"
 #include "model/refusal.hpp"
 
 namespace signalbox::actors {
@@ -55,14 +54,10 @@ Prepared<Correlation> admitted(Correlation&& correlation, std::uint64_t lane, st
 Correlation::Correlation(model::Envelope content)
     : envelope{std::move(content)},
       search{search_for(envelope)},
-      all{envelope.kind != WaitKind::message} {
+      all{envelope.kind != WaitKind::message},
+      goes_everywhere{all} {
   // Allocators are slow to free on one thread what another has allocated.
   search.found.reserve(2);
-}
-
-void check_variables(const Variables& variables) {
-  for (const auto& [name, value] : variables)
-    model::check_depth(name, value, model::max_json_depth);
 }
 
 Correlation event_correlation(const model::EventDefinition& event, const Variables& payload,
@@ -79,8 +74,6 @@ Prepared<Correlation> prepare(Gate& /*gate*/, CorrelateMessage&& command) {
   check_name(command.name, "a message name");
   check_filters(command.variables_equal);
   check_filters(command.local_variables_equal);
-  check_variables(command.variables);
-  check_variables(command.local_variables);
   if (command.reach == CorrelateMessage::Reach::start_only &&
       (command.instance || command.time_to_live || !command.variables_equal.empty() ||
        !command.local_variables_equal.empty())) {
@@ -100,13 +93,15 @@ Prepared<Correlation> prepare(Gate& /*gate*/, CorrelateMessage&& command) {
                            .local_variables = std::move(command.local_variables)}};
   correlation.reach = command.reach;
   correlation.all = command.all;
+  const model::Envelope& envelope = correlation.envelope;
+  correlation.goes_everywhere =
+      command.all && envelope.business_key.empty() && envelope.correlation_key.empty();
   correlation.time_to_live = checked_time_to_live(command.time_to_live);
   return admitted(std::move(correlation), lane, command.message_id);
 }
 
 Prepared<Correlation> prepare(Gate& /*gate*/, SendSignal&& command) {
   check_name(command.name, "a signal name");
-  check_variables(command.variables);
   return admitted(Correlation{{.kind = WaitKind::signal,
                                .name = std::move(command.name),
                                .variables = std::move(command.variables)}},
@@ -115,8 +110,6 @@ Prepared<Correlation> prepare(Gate& /*gate*/, SendSignal&& command) {
 
 Prepared<Correlation> prepare(Gate& gate, ReceiveEvent&& command) {
   const auto catalog = gate.catalog();
-  check_variables(command.payload);
-  check_variables(command.headers);
   if (!command.channel.empty()) {
     const model::ChannelDefinition& channel = catalog->channel(command.channel);
     if (!channel.inbound) {
@@ -132,8 +125,19 @@ Prepared<Correlation> prepare(Gate& gate, ReceiveEvent&& command) {
   check_name(command.key, "an event key or a channel");
   Correlation correlation =
       event_correlation(catalog->event(command.key), command.payload, command.headers);
+  correlation.goes_everywhere = !command.only_here;
   correlation.time_to_live = checked_time_to_live(command.time_to_live);
   return admitted(std::move(correlation), lane_for(command), command.request_id);
+}
+
+Prepared<SendRecordAndWait> prepare(Gate& gate, SendRecordAndWait&& command) {
+  auto record = prepare(gate, std::move(command.record));
+  return {{std::move(record.work), command.wait}, record.admission};
+}
+
+Prepared<Relayed> prepare(Gate& /*gate*/, RelayThrow&& command) {
+  const RelayThrow relay = std::move(command);
+  return {{read_forwarded(relay.body)}, {lane_of(relay.ordering_key), Admission::Load::other}};
 }
 
 Prepared<ReadDeploy> prepare(Gate& /*gate*/, Deploy&& command) {

@@ -32,10 +32,16 @@ struct Correlation {
   std::optional<persistence::Key> request;
   /// For an instance that it starts, if that is not the envelope's.
   std::string start_business_key;
+  /// Every partition gets it, and only one may start each instance.
+  bool goes_everywhere;
 };
 
 struct Explaining {
   Correlation correlation;
+};
+
+struct Relayed {
+  persistence::OutboxRecord thrown;
 };
 
 struct ReadDeploy {
@@ -49,8 +55,6 @@ struct Prepared {
   Admission admission;
 };
 
-/// Throws `limit_exceeded` if a value nests too deeply.
-void check_variables(const Variables& variables);
 /// Types the fields, and picks out the correlation values.
 Correlation event_correlation(const model::EventDefinition& event, const Variables& payload,
                               const Variables& headers);
@@ -59,6 +63,8 @@ Prepared<Correlation> prepare(Gate& gate, CorrelateMessage&& command);
 Prepared<Correlation> prepare(Gate& gate, SendSignal&& command);
 Prepared<Correlation> prepare(Gate& gate, ReceiveEvent&& command);
 Prepared<ReadDeploy> prepare(Gate& gate, Deploy&& command);
+Prepared<Relayed> prepare(Gate& gate, RelayThrow&& command);
+Prepared<SendRecordAndWait> prepare(Gate& gate, SendRecordAndWait&& command);
 
 template <class Command>
 Prepared<Explaining> prepare(Gate& gate, Explain<Command>&& explain) {
@@ -73,7 +79,7 @@ InstanceId target_of(const Command& command) {
     return command.in.instance;
   } else if constexpr (requires { command.instance; }) {
     return command.instance;
-  } else if constexpr (requires { command.wait; }) {
+  } else if constexpr (requires { command.wait.instance; }) {
     return command.wait.instance;
   } else if constexpr (requires { command.task; }) {
     return command.task.instance;
@@ -113,7 +119,6 @@ inline constexpr bool is_one_of = (std::is_same_v<T, Listed> || ...);
 
 template <class Command>
 Prepared<Command> prepare(Gate& /*gate*/, Command&& command) {
-  if constexpr (requires { command.variables; }) check_variables(command.variables);
   const Admission admission{.lane = lane_for(command),
                             .load = is_one_of<Command, StartInstance, SendRecord>
                                         ? Admission::Load::start

@@ -76,6 +76,9 @@ bool is_counted_by(const Context& context, const Query& query, const std::vector
       return false;
     }
   }
+  if constexpr (std::is_same_v<Query, FindJobs>) {
+    if (query.locked || !query.worker.empty() || wait.kind != WaitKind::job) return false;
+  }
   return counts_all(query.paging) && !leads.empty() && leads.front().terms.size() <= 1 &&
          is_by_definition_alone(in) && !in.kind && !in.definition && in.definition_key.empty() &&
          in.version_tag.empty() && !wait.number &&
@@ -95,13 +98,13 @@ Routine<Page<Item>> count(Errand& errand, std::vector<Search> leads) {
 }
 
 /// The page of the waits that pass the query's filter and `wanted`.
-template <class Item, class Query, class Wanted>
-Routine<Page<Item>> gather_waits(Context& context, Errand& errand, const Query& query, Terms terms,
-                                 Item (*view)(const Subject&, const model::OpenWait&),
-                                 Wanted wanted) {
+template <class Query, class View, class Wanted>
+Routine<typename Query::Result> gather_waits(Context& context, Errand& errand, const Query& query,
+                                             Terms terms, View view, Wanted wanted) {
+  using Item = std::invoke_result_t<View, const Subject&, const model::OpenWait&>;
   const auto collect = [&query, view, wanted](const Subject& subject, Collector<Item>& collector) {
     const auto consider = [&](const model::OpenWait& wait) {
-      return !passes(query.wait, subject, wait) || !wanted(wait) ||
+      return !passes(query.wait, subject, wait) || !wanted(subject, wait) ||
              collector.add([&] { return view(subject, wait); });
     };
     if (!query.wait.number) {
@@ -116,7 +119,7 @@ Routine<Page<Item>> gather_waits(Context& context, Errand& errand, const Query& 
   return gather<Item>(context, errand, query, std::move(leads), collect);
 }
 
-bool any(const model::OpenWait& /*wait*/) {
+bool any(const Subject& /*subject*/, const model::OpenWait& /*wait*/) {
   return true;
 }
 
@@ -159,14 +162,44 @@ Routine<Page<Task>> perform(Context& context, Errand& errand, FindTasks& query) 
   ask(Facet::assignee, query.assignee.value_or(""));
   ask(Facet::candidate_user, query.candidate_user);
   ask(Facet::candidate_group, query.candidate_group);
-  return gather_waits(
-      context, errand, query, std::move(terms), task_view,
-      [&query](const model::OpenWait& wait) { return passes(query, task_details(wait)); });
+  return gather_waits(context, errand, query, std::move(terms), task_view,
+                      [&query](const Subject& /*subject*/, const model::OpenWait& wait) {
+                        return passes(query, task_details(wait));
+                      });
 }
 
 Routine<Page<Incident>> perform(Context& context, Errand& errand, FindIncidents& query) {
   query.wait.kind = WaitKind::incident;
   return gather_waits(context, errand, query, {}, incident_view, any);
+}
+
+Routine<Page<OpenJob>> perform(Context& context, Errand& errand, FindJobs& query) {
+  if (query.wait.kind != WaitKind::incident) query.wait.kind = WaitKind::job;
+  // A copy, since the rest may run on a reader's thread.
+  const auto& all = context.jobs.locks();
+  const InstanceId only = query.in.instance;
+  const auto locks = std::make_shared<const Jobs::Locks>(
+      all.lower_bound({only}), only ? all.lower_bound({InstanceId{only.value + 1}}) : all.end());
+  const auto lock_of = [locks](const Subject& subject, const model::OpenWait& wait) {
+    const auto found = locks->find({subject.state.header.id, wait.number});
+    return found == locks->end() ? nullptr : &found->second;
+  };
+  const auto view = [lock_of](const Subject& subject, const model::OpenWait& wait) {
+    OpenJob job = job_view(subject, wait);
+    if (const Jobs::Lock* lock = lock_of(subject, wait)) {
+      job.worker = lock->worker;
+      job.locked_until = lock->until;
+    }
+    return job;
+  };
+  const auto wanted = [&query, lock_of, now = context.now](const Subject& subject,
+                                                           const model::OpenWait& wait) {
+    const Jobs::Lock* lock = lock_of(subject, wait);
+    return std::holds_alternative<model::JobDetails>(wait.details) &&
+           (!query.locked || query.locked == (lock != nullptr && lock->until > now)) &&
+           (query.worker.empty() || (lock != nullptr && lock->worker == query.worker));
+  };
+  return gather_waits(context, errand, query, {}, view, wanted);
 }
 
 Routine<Page<PlanItem>> perform(Context& context, Errand& errand, FindPlanItems& query) {

@@ -86,6 +86,28 @@ void stop(Context& context, Errand& errand, Runs::Run& run) {
   }
 }
 
+Routine<Receipt> send_record(Context& context, Errand& errand, SendRecord& command, InstanceId id,
+                             model::Caller caller) {
+  Request request{
+      context, request_key("record", command.signal_id, command.business_key, command.request_id)};
+  while (!request.claim()) co_await errand.next_round();
+  if (auto earlier = request.earlier()) co_return std::move(earlier->receipt);
+
+  auto start = send_to_run(context, command.signal_id,
+                           {id, model::Begin{.business_key = std::move(command.business_key),
+                                             .variables = std::move(command.variables),
+                                             .caller = caller}});
+  Receipt receipt;
+  receipt.started.push_back({id, context.runs.live(command.signal_id)->record.definition});
+  receipt.queued = !start;
+  if (start) {
+    auto act = [&start](InstanceActor& instance) { instance.apply(std::move(start->trigger)); };
+    co_await errand.visit(id, act);
+  }
+  request.remember(receipt);
+  co_return receipt;
+}
+
 }  // namespace
 
 Routine<Instance> perform(Context& context, Errand& errand, StartInstance& command) {
@@ -167,24 +189,24 @@ Routine<Receipt> perform(Context& context, Errand& errand, EvaluateConditions& c
 }
 
 Routine<Receipt> perform(Context& context, Errand& errand, SendRecord& command) {
-  Request request{
-      context, request_key("record", command.signal_id, command.business_key, command.request_id)};
-  while (!request.claim()) co_await errand.next_round();
-  if (auto earlier = request.earlier()) co_return std::move(earlier->receipt);
+  return send_record(context, errand, command, context.journal.new_instance_id(), {});
+}
 
+Routine<RecordResult> perform(Context& context, Errand& errand, SendRecordAndWait& command) {
   const InstanceId id = context.journal.new_instance_id();
-  auto start = send_to_run(context, command.signal_id,
-                           {id, model::Begin{.business_key = std::move(command.business_key),
-                                             .variables = std::move(command.variables)}});
-  Receipt receipt;
-  receipt.started.push_back({id, context.runs.live(command.signal_id)->record.definition});
-  receipt.queued = !start;
-  if (start) {
-    auto act = [&start](InstanceActor& instance) { instance.apply(std::move(start->trigger)); };
-    co_await errand.visit(id, act);
+  const model::Caller host{{the_host, WaitNumber{id.value}}, true};
+  Lobby::Ticket ticket{context.lobby, errand, {id}, later(context.now, command.wait)};
+  RecordResult answer;
+  answer.receipt = co_await send_record(context, errand, command.record, id, host);
+  co_await follow_through(context, errand);
+  if (!answer.receipt.duplicate) co_await ticket.wait();
+  if (!ticket.result) co_return answer;
+  if (auto* exported = std::get_if<model::Occur>(&*ticket.result)) {
+    answer.variables = std::move(exported->variables);
+  } else {
+    answer.failure = std::move(std::get<model::Fail>(*ticket.result).message);
   }
-  request.remember(receipt);
-  co_return receipt;
+  co_return answer;
 }
 
 Routine<Run> perform(Context& context, Errand& errand, ControlRun& command) {

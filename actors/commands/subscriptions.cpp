@@ -24,7 +24,6 @@ const model::Start& only_manual_start(const model::Version& version) {
 
 /// The key of those values, each converted to its parameter's type as an event's would be.
 std::string key_for(const model::EventDefinition& event, const Variables& values) {
-  check_variables(values);
   for (const auto& value : values) {
     const model::EventField* field = event.field(value.key());
     if (field != nullptr && field->correlates) continue;
@@ -43,7 +42,6 @@ std::string key_for(const model::EventDefinition& event, const Variables& values
 /// if their event has lost a parameter since.
 std::string selection_key(const Context& context, const model::Version& version,
                           const Variables& values) {
-  check_variables(values);
   std::string as_given = model::correlation_key(values);
   if (values.empty() || !context.start_subscriptions.select(version.id, as_given).empty()) {
     return as_given;
@@ -112,7 +110,6 @@ Page<StartSubscription> perform(Context& context, Errand& /*errand*/,
     }
     return std::move(collector.page);
   }
-  check_variables(query.correlation);
   for (const auto& one : context.start_subscriptions.select(
            query.definition, model::correlation_key(query.correlation))) {
     const auto view = [&] {

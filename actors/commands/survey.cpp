@@ -19,16 +19,7 @@ constexpr std::size_t instances_per_reader = 4096;
 
 /// Says whether to go on.
 bool show(const InstanceFilter& filter, const Subject& subject, const Look& look) {
-  const model::Header& header = subject.state.header;
-  const model::Definition& definition = *subject.version.definition;
-  const InstanceFacts facts{header.definition,
-                            definition.kind,
-                            definition.key,
-                            definition.version_tag,
-                            header.business_key,
-                            header.state,
-                            subject.state.root().variables};
-  return !passes(filter, facts) || look(subject);
+  return !passes(filter, subject) || look(subject);
 }
 
 Candidates by_definition(const Context& context, const InstanceFilter& filter) {
@@ -81,6 +72,18 @@ class StoreSurvey {
     }
   }
 
+  void of_all_newest_first() {
+    for (InstanceId before = filter_.after; wanted_;) {
+      const auto ids = [&] {
+        persistence::Reader reader{context_.store};
+        return ids_below(reader, persistence::Table::snapshots, before);
+      }();
+      if (ids.empty()) return;
+      of(ids);
+      before = ids.back();
+    }
+  }
+
   void of_all() {
     InstanceId next{filter_.after.value + 1};
     for (std::size_t seen = instances_per_reader; seen == instances_per_reader && wanted_;) {
@@ -128,6 +131,31 @@ bool passes(const InstanceFilter& filter, const InstanceFacts& facts) {
          });
 }
 
+bool passes(const InstanceFilter& filter, const Subject& subject) {
+  const model::Header& header = subject.state.header;
+  const model::Definition& definition = *subject.version.definition;
+  return passes(filter, {header.definition, definition.kind, definition.key, definition.version_tag,
+                         header.business_key, header.state, subject.state.root().variables});
+}
+
+std::vector<InstanceId> ids_below(persistence::Reader& reader, persistence::Table table,
+                                  InstanceId before) {
+  const auto last = reader.last(table);
+  std::uint64_t end = last ? last->key.first + 1 : 0;
+  if (before) end = std::min(end, before.value);
+  std::vector<InstanceId> ids;
+  for (std::uint64_t span = 256; ids.empty() && end > 0; span *= 2) {
+    const std::uint64_t from = end - std::min(span, end);
+    reader.scan(table, {from}, [&](persistence::Key key, std::string_view /*bytes*/) {
+      if (key.first < end && key.second == 0) ids.emplace_back(key.first);
+      return key.first < end;
+    });
+    end = from;
+  }
+  std::ranges::reverse(ids);
+  return ids;
+}
+
 bool is_by_definition_alone(const InstanceFilter& filter) {
   return !filter.instance && !filter.after && filter.business_key.empty() &&
          filter.variables_equal.empty() && !filter.suspended;
@@ -166,9 +194,12 @@ Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
     ids = co_await by_leads(context, errand, filter, leads);
   }
   if (ids) {
-    std::erase_if(*ids, [&](InstanceId id) { return id <= filter.after; });
+    std::erase_if(*ids, [&](InstanceId id) {
+      return filter.after && (filter.newest_first ? id >= filter.after : id <= filter.after);
+    });
     std::ranges::sort(*ids);
     ids->erase(std::unique(ids->begin(), ids->end()), ids->end());
+    if (filter.newest_first) std::ranges::reverse(*ids);
   }
 
   if (ids && ids->size() <= most_visited) {
@@ -184,6 +215,8 @@ Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
   const auto stored = std::make_unique<StoreSurvey>(context, filter, look);
   if (ids) {
     stored->of(*ids);
+  } else if (filter.newest_first) {
+    stored->of_all_newest_first();
   } else {
     stored->of_all();
   }

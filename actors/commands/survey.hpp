@@ -24,6 +24,12 @@ struct InstanceFacts {
 };
 
 bool passes(const InstanceFilter& filter, const InstanceFacts& facts);
+bool passes(const InstanceFilter& filter, const Subject& subject);
+
+/// Some of the highest instance ids in a table that are below `before`, if that is given. They come
+/// highest first, and leave none out between them. Empty only if there is none.
+std::vector<InstanceId> ids_below(persistence::Reader& reader, persistence::Table table,
+                                  InstanceId before);
 
 /// Whether the filter asks for nothing but a definition, if even that.
 bool is_by_definition_alone(const InstanceFilter& filter);
@@ -31,7 +37,7 @@ bool is_by_definition_alone(const InstanceFilter& filter);
 /// The deployed versions that pass the filter.
 std::vector<DefinitionId> versions_in(const model::Catalog& catalog, const InstanceFilter& filter);
 
-/// Shows `look` the instances that have not ended and pass the filter, in the order of their ids,
+/// Shows `look` the instances that have not ended and pass the filter, in the filter's order,
 /// until it returns false. `leads` are searches of which each running instance of interest must
 /// answer one; there may be none.
 ///

@@ -17,7 +17,8 @@ void announce(const Occasion& at, const OpenWait& wait) {
   if (wait.kind == WaitKind::timer)
     at.notices.timers.push_back({true, id, wait.due.value_or(wait.opened)});
   if (const auto* job = std::get_if<model::JobDetails>(&wait.details); wait.kind == WaitKind::job) {
-    at.notices.jobs.push_back({true, id, wait.name, job->priority, job->failures, wait.due});
+    at.notices.jobs.push_back(
+        {true, id, wait.name, job->priority, job->failures, wait.due, at.state.header.definition});
   }
   if (!is_in_a_set(wait.kind)) return;
   at.notices.waits.push_back(

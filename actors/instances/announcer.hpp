@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/books/census.hpp"
 #include "actors/sets/subscription_set.hpp"
 #include "model/instance/state.hpp"
 
@@ -25,6 +26,7 @@ struct JobChange {
   std::int64_t priority = 0;
   std::uint32_t failures = 0;
   std::optional<TimePoint> due{};
+  DefinitionId definition{};
 };
 
 /// What the indexes must learn from an instance.
@@ -32,6 +34,7 @@ struct Notices {
   std::vector<WaitChange> waits{};
   std::vector<TimerChange> timers{};
   std::vector<JobChange> jobs{};
+  Tallies tallies{};
 };
 
 /// Turns what a step has changed into notices. Only a running instance's waits are announced: one

@@ -1,5 +1,6 @@
 #include "actors/instances/history.hpp"
 
+#include "actors/instances/views.hpp"
 #include "actors/routing/context.hpp"
 
 #include <map>
@@ -27,7 +28,7 @@ TimePoint write_history(Context& context, const model::State& state, const model
                                               .version_tag = definition.version_tag,
                                               .business_key = header.business_key,
                                               .state = header.state,
-                                              .caller = header.caller.wait.instance,
+                                              .caller = calling_instance(header),
                                               .started = header.started,
                                               .ended = context.now,
                                               .expires = expires,

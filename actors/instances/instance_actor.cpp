@@ -105,6 +105,8 @@ void InstanceActor::apply(model::Trigger trigger) {
     before = state().header.state;
   }
   const bool migrates = std::holds_alternative<model::Migrate>(trigger);
+  Tallies left_behind;
+  if (migrates) tally_all(state_, -1, left_behind);
   effects_.sent.clear();
   effects_.passages.clear();
   model::take_step(*environment_, state_, std::move(trigger), effects_,
@@ -118,9 +120,16 @@ void InstanceActor::apply(model::Trigger trigger) {
   const bool was_running = before != InstanceState::suspended;
   if (was_running) announcer_.announce_changes(at);
   if (running() && (!was_running || migrates)) announcer_.announce_all(at);
+  Tallies& tallies = report.notices.tallies;
+  if (migrates) {
+    tallies.insert(tallies.end(), left_behind.begin(), left_behind.end());
+    tally_all(state_, 1, tallies);
+  } else {
+    tally_changes(state_, tallies);
+  }
   for (model::Effect& effect : effects_.sent)
     report.effects.emplace_back(at.cause, std::move(effect));
-  if (context_.listeners) publish(version, before);
+  if (context_.listeners || context_.options.log) publish(version, before);
 
   if (!shared_.empty()) {
     for (const auto& entry : state_.changes().entries)
@@ -166,7 +175,8 @@ void InstanceActor::publish(const model::Version& version, std::optional<Instanc
     if (state_.ended()) view.ended = context_.now;
     return report.events.emplace_back(InstanceEvent{kind, std::move(view)});
   };
-  if (!before) add(InstanceEvent::Kind::started);
+  const bool heard = context_.listeners != nullptr;  // The log wants only incidents.
+  if (heard && !before) add(InstanceEvent::Kind::started);
   const model::Changes& changes = state_.changes();
   for (const model::OpenWait* wait : changes.opened_waits) {
     if (wait->closed || wait->kind != WaitKind::incident || wait->opened != context_.now) continue;
@@ -174,7 +184,7 @@ void InstanceActor::publish(const model::Version& version, std::optional<Instanc
     event.element = version.definition->elements[wait->element].id;
     event.message = wait->failure;
   }
-  if (header().state == before.value_or(InstanceState::running)) return;
+  if (!heard || header().state == before.value_or(InstanceState::running)) return;
   InstanceEvent& event = add(arrival_in(header().state));
   if (state_.ended()) event.variables = state_.root().variables;
 }

@@ -23,7 +23,8 @@ void InstancePool::begin_turns(std::vector<const Mailbox*>& mailboxes) {
       .zone = context_.zone,
       .new_instance_id = [&journal = context_.journal] { return journal.new_instance_id(); },
       .now = context_.now,
-      .records_passages = context_.options.history == History::activities});
+      .records_passages = context_.options.history == History::activities,
+      .steering = context_.options.steering.get()});
   for (; has_visits() && visited_.size() < turns_at_once; ++next_visit_) {
     Visit* visit = visits_[next_visit_];
     const auto seat = wake(visit->instance);

@@ -18,6 +18,17 @@ Definition definition_view(const model::Version& version) {
           .suspended = version.suspended};
 }
 
+Deployment deployment_view(const model::Bundle& bundle,
+                           const persistence::DeploymentRecord& record) {
+  Deployment view{
+      .id = bundle.id, .time = bundle.time, .name = record.name, .source = record.source};
+  for (const auto& version : bundle.versions) view.definitions.push_back(definition_view(version));
+  for (const auto& event : bundle.events) view.events.push_back(event->key);
+  for (const auto& channel : bundle.channels) view.channels.push_back(channel->key);
+  for (const Resource& resource : record.resources) view.files.push_back(resource.name);
+  return view;
+}
+
 Instance instance_view(const model::Header& header, const model::Version& version) {
   return {.id = header.id,
           .definition = version.id,
@@ -27,7 +38,7 @@ Instance instance_view(const model::Header& header, const model::Version& versio
           .version_tag = version.definition->version_tag,
           .business_key = header.business_key,
           .state = header.state,
-          .caller = header.caller.wait.instance,
+          .caller = calling_instance(header),
           .started = header.started};
 }
 
@@ -70,6 +81,15 @@ Task task_view(const Subject& subject, const model::OpenWait& wait) {
 
 Incident incident_view(const Subject& subject, const model::OpenWait& wait) {
   return {wait_view(subject, wait), wait.failure};
+}
+
+OpenJob job_view(const Subject& subject, const model::OpenWait& wait) {
+  const auto& job = std::get<model::JobDetails>(wait.details);
+  OpenJob view{wait_view(subject, wait), job.priority, job.failures, {},
+               job.last_failure,         job.headers};
+  if (job.tries) view.retries = *job.tries - std::min(job.failures, *job.tries);
+  if (wait.kind == WaitKind::incident) view.retries = 0;
+  return view;
 }
 
 const model::TaskDetails& task_details(const model::Wait& wait) {

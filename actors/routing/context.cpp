@@ -1,5 +1,6 @@
 #include "actors/routing/context.hpp"
 
+#include "actors/routing/partition.hpp"
 #include "persistence/snapshot.hpp"
 
 #include <algorithm>
@@ -14,12 +15,13 @@ void index_instances(Context& context, persistence::Reader& reader) {
   persistence::scan_instances(reader, {}, persistence::Detail::scalars, state, [&](const auto&) {
     Listing listing;
     context.directory.update(listing, state.header);
+    tally_all(state, 1, notices.tallies);
     if (state.header.state == InstanceState::running) {
       const auto& definition = *context.catalog().version(state.header.definition).definition;
       announcer.announce_all({state, definition, {}, notices});
-      context.pass_on(notices);
-      for (SubscriptionSet& set : context.sets) set.update();
     }
+    context.pass_on(notices);
+    for (SubscriptionSet& set : context.sets) set.update();
     return true;
   });
 }
@@ -35,18 +37,22 @@ Context::Context(const Options& engine_options, std::shared_ptr<Gate> engine_gat
       handlers{handler_threads},
       zone{model::zone_named(options.time_zone)},
       now{gate->clock.now()},
-      journal{reader},
+      journal{reader, partition_of(reader, options)},
       deployments{reader, journal},
       start_timers{reader, journal, catalog()},
-      jobs{gate->callbacks},
-      buffer{reader, journal, sets, options.max_buffered},
+      jobs{gate->callbacks, journal, lobby},
+      buffer{reader, journal, sets, options},
       receipts{store, journal},
       retention{reader, journal, receipts},
       start_subscriptions{reader, journal},
-      runs{reader, journal, options.max_buffered},
-      outbound{journal} {
+      runs{reader, journal, options},
+      outbound{journal},
+      sources{reader, journal} {
+  claim_partition(reader, options, journal);
   gate->publish(deployments.catalog());
   index_instances(*this, reader);
+  recovered = directory.size();
+  jobs.restore_locks(reader);
   // Each group leaves no buffered message beside a wait that could take it, so none is matched now.
   buffer.offer_all();
 }
@@ -59,6 +65,8 @@ void Context::pass_on(Notices& notices) {
   }
   for (const TimerChange& change : notices.timers) timers.apply(change);
   for (const JobChange& change : notices.jobs) jobs.apply(change);
+  census.apply(notices.tallies);
+  notices.tallies.clear();
   notices.waits.clear();
   notices.timers.clear();
   notices.jobs.clear();
@@ -73,8 +81,25 @@ void Context::expect_birth(const persistence::OutboxRecord& consequence) {
 }
 
 TimePoint Context::next_deadline() const {
-  return std::min(
-      {timers.next(), start_timers.next(), jobs.next(), buffer.next(), outbound.next()});
+  if (options.read_only) return never;
+  return std::min({timers.next(), start_timers.next(), jobs.next(), buffer.next(), outbound.next(),
+                   lobby.next()});
+}
+
+Metrics::Population Context::population() const {
+  return {.deployments = catalog().bundles().size(),
+          .instances = directory.size(),
+          .subscriptions = census.total(WaitKind::message) + census.total(WaitKind::signal) +
+                           census.total(WaitKind::event),
+          .tasks = census.total(WaitKind::task),
+          .timers = census.total(WaitKind::timer),
+          .jobs = census.total(WaitKind::job),
+          .incidents = census.total(WaitKind::incident),
+          .buffered = buffer.size(),
+          .buffered_bytes = buffer.bytes(),
+          .started = directory.size() + directory.ended() - recovered,
+          .ended = directory.ended(),
+          .unmatched = buffer.logged()};
 }
 
 }  // namespace signalbox::actors

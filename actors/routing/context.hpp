@@ -1,17 +1,20 @@
 #pragma once
 
 #include "actors/books/buffer.hpp"
+#include "actors/books/census.hpp"
 #include "actors/books/deployments.hpp"
 #include "actors/books/directory.hpp"
 #include "actors/books/jobs.hpp"
 #include "actors/books/outbound.hpp"
 #include "actors/books/receipts.hpp"
 #include "actors/books/runs.hpp"
+#include "actors/books/sources.hpp"
 #include "actors/books/start_subscriptions.hpp"
 #include "actors/books/timers.hpp"
 #include "actors/instances/announcer.hpp"
 #include "actors/routing/errand.hpp"
 #include "actors/routing/journal.hpp"
+#include "actors/routing/lobby.hpp"
 #include "actors/runtime/gate.hpp"
 #include "actors/runtime/writer.hpp"
 #include "actors/sets/subscription_set.hpp"
@@ -38,6 +41,7 @@ struct Context {
   /// When the router must next look at the books, if nothing else happens. Sweeping is not urgent,
   /// and is left out.
   [[nodiscard]] TimePoint next_deadline() const;
+  [[nodiscard]] Metrics::Population population() const;
 
   const Options& options;
   const std::shared_ptr<Gate> gate;
@@ -50,6 +54,8 @@ struct Context {
   Sets sets;
   Deployments deployments;
   Directory directory;
+  Census census;
+  Lobby lobby;
   Timers timers;
   StartTimers start_timers;
   Jobs jobs;
@@ -59,12 +65,14 @@ struct Context {
   StartSubscriptions start_subscriptions;
   Runs runs;
   Outbound outbound;
+  Sources sources;
   std::shared_ptr<const Listeners> listeners;
 
   /// The keys of the messages that start an instance in this round.
   boost::unordered_flat_set<std::uint64_t> starting;
   /// Callees whose start is still in an outbox.
   boost::unordered_flat_set<InstanceId> unborn;
+  std::size_t recovered = 0;  ///< The instances that were there at opening.
   bool retired = false;
 };
 

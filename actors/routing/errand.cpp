@@ -1,6 +1,8 @@
 #include "actors/routing/errand.hpp"
 
 #include "actors/commands/consequences.hpp"
+#include "actors/routing/context.hpp"
+#include "model/refusal.hpp"
 
 #include <new>
 #include <utility>
@@ -21,9 +23,16 @@ Error current_error() {
   }
 }
 
+Errand::Errand() = default;
+Errand::~Errand() = default;
+
 void Errand::start(Context& context) {
   context_ = &context;
   try {
+    if (origin && context.sources.is_finished(*origin)) {
+      throw signalbox::refusal(ErrorCode::duplicate, "offset {} of '{}' is finished already",
+                               origin->offset, origin->source);
+    }
     begin(context);
   } catch (...) {
     refusal = current_error();
@@ -38,10 +47,15 @@ void Errand::resume() {
   carry_on();
 }
 
+void Errand::take_effect() {
+  if (origin) context_->sources.finish(*std::exchange(origin, {}));
+}
+
 void Errand::carry_on() {
   if (awaits_ != Awaits::nothing || std::exchange(concluded_, true)) return;
   try {
     conclude();
+    if (!reads_) take_effect();
   } catch (...) {
     refusal = current_error();
   }

@@ -13,6 +13,10 @@
 #include <span>
 #include <utility>
 
+namespace signalbox {
+struct Origin;
+}
+
 namespace signalbox::actors {
 
 class Errand;
@@ -31,8 +35,9 @@ struct Admission {
   /// Errands of one lane run one after another, each with its consequences. 0 is no lane.
   std::uint64_t lane = 0;
   Load load = Load::none;
-  bool exclusive = false;  ///< It runs when all earlier ones are done, and before any later one.
-  bool closes = false;     ///< It is part of closing, and passes a gate that is shut.
+  std::uint32_t places = 1;  ///< A large command takes several.
+  bool exclusive = false;    ///< It runs when all earlier ones are done, and before any later one.
+  bool closes = false;       ///< It is part of closing, and passes a gate that is shut.
 };
 
 /// Something to do to an instance, on that instance's actor.
@@ -60,7 +65,7 @@ struct Visit {
 /// Its work is a coroutine, which runs on the router's actor and pauses for the other actors.
 class Errand {
  public:
-  enum class Awaits : std::uint8_t { nothing, search, visits, round, store };
+  enum class Awaits : std::uint8_t { nothing, search, visits, round, store, lobby };
 
   struct Pause {
     [[nodiscard]] bool await_ready() const { return errand == nullptr; }
@@ -73,14 +78,16 @@ class Errand {
     const Visit* checked = nullptr;
   };
 
-  Errand() = default;
+  Errand();
   Errand(const Errand&) = delete;
   Errand& operator=(const Errand&) = delete;
-  virtual ~Errand() = default;
+  virtual ~Errand();
 
   Admission admission;
   /// Its answer does not run a user's code, so it needs no callback thread.
   bool direct = false;
+  /// Until it has been marked as finished.
+  std::unique_ptr<const Origin> origin;
   Outbox outbox;
   std::optional<Error> refusal;
   /// The instance that it has started, and the state in which its own steps have left it.
@@ -106,6 +113,7 @@ class Errand {
     return pause(Awaits::visits, &single_);
   }
   Pause next_round() { return pause(Awaits::round); }
+  Pause sit_in_lobby() { return pause(Awaits::lobby); }
   /// Pauses until all that has happened so far is durable, and goes on on a reader's thread. From
   /// there it may use the store and the gate, and nothing else of the context.
   Pause read_store() {
@@ -120,8 +128,10 @@ class Errand {
   /// These run it until it pauses or is done.
   void start(Context& context);
   void resume();
-  /// Gives the result, or the refusal, to whoever waits for it.
-  virtual void answer() noexcept = 0;
+  /// From here on it takes effect, whatever happens: the open group must mark its origin.
+  void take_effect();
+  /// Gives the result, or the refusal, to whoever waits for it. Throws what their callback throws.
+  virtual void answer() = 0;
 
  protected:
   /// Starts the command's own work.

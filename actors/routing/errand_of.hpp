@@ -22,12 +22,9 @@ class ErrandOf final : public Errand {
   ErrandOf(Perform&& perform, std::optional<Callback<Answer>> callback)
       : perform_{std::move(perform)}, callback_{std::move(callback)} {}
 
-  void answer() noexcept override {
+  void answer() override {
     if (!callback_) return;
-    try {
-      (*callback_)(refusal ? Result<Answer>{*refusal} : Result<Answer>{std::move(*answer_)});
-    } catch (...) {  // NOLINT(bugprone-empty-catch): a callback has no one to throw to.
-    }
+    (*callback_)(refusal ? Result<Answer>{*refusal} : Result<Answer>{std::move(*answer_)});
   }
 
  private:

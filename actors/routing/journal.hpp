@@ -10,8 +10,10 @@ namespace signalbox::actors {
 /// The writes of the group that is open, and the counters from which ids come.
 class Journal {
  public:
-  explicit Journal(persistence::Reader& reader)
-      : stored_{persistence::find<persistence::Counters>(reader, counters_key)
+  /// Instance ids leave `partition.index` when divided by `partition.count`.
+  Journal(persistence::Reader& reader, persistence::PartitionRecord partition)
+      : partition_{partition},
+        stored_{persistence::find<persistence::Counters>(reader, counters_key)
                     .value_or(persistence::Counters{})},
         instance_{stored_.instance},
         serial_{stored_.serial},
@@ -31,10 +33,18 @@ class Journal {
   }
 
   /// These two are safe on any actor.
-  InstanceId new_instance_id() { return InstanceId{++instance_}; }
+  InstanceId new_instance_id() {
+    return InstanceId{(++instance_ * partition_.count) + partition_.index};
+  }
   std::uint64_t new_serial() { return ++serial_; }
-  DefinitionId new_definition_id() { return DefinitionId{++definition_}; }
-  DeploymentId new_deployment_id() { return DeploymentId{++deployment_}; }
+
+  /// A deployment that is refused uses up no id, so partitions that deploy alike number alike.
+  [[nodiscard]] DeploymentId next_deployment_id() const { return DeploymentId{deployment_ + 1}; }
+  [[nodiscard]] DefinitionId next_definition_id() const { return DefinitionId{definition_ + 1}; }
+  void count_deployment(std::size_t definitions) {
+    ++deployment_;
+    definition_ += static_cast<std::uint32_t>(definitions);
+  }
 
   /// Makes the group cover every id given out. It reserves ids ahead, so that instances which leave
   /// nothing to store need no commit, unless this is the `last` group.
@@ -52,6 +62,7 @@ class Journal {
  private:
   static constexpr persistence::Key counters_key{1};
 
+  persistence::PartitionRecord partition_;
   persistence::Counters stored_;
   std::atomic<std::uint64_t> instance_;
   std::atomic<std::uint64_t> serial_;

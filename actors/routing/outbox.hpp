@@ -31,12 +31,16 @@ class Outbox {
 
   /// Whether a step at that depth may set off nothing more. The credit lasts for a broadcast to any
   /// number of receivers that each do some work, or for a million calls; not for an endless chain.
-  [[nodiscard]] bool exhausted(std::uint32_t depth) const { return depth > 1 && credit_ < 0; }
+  /// A chain across partitions has new credit on each, and only its depth shows it.
+  [[nodiscard]] bool exhausted(std::uint32_t depth) const {
+    return depth > 1 && (credit_ < 0 || depth > deepest);
+  }
 
   void save(Journal& journal);
   void restore(persistence::Key key, persistence::OutboxRecord record);
 
  private:
+  static constexpr std::uint32_t deepest = 20'000;
   static constexpr std::uint64_t middle = std::uint64_t{1} << 63U;
 
   void charge(const persistence::OutboxRecord& record);

@@ -3,6 +3,7 @@
 #include "actors/commands/chores.hpp"
 #include "actors/commands/delivery.hpp"
 #include "actors/routing/errand_of.hpp"
+#include "actors/routing/partition.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -32,6 +33,7 @@ Router::Router(Context& context, Stage& stage, Writer& writer, persistence::Read
   for (std::size_t set = 0; set < set_count; ++set) {
     set_mailboxes_.at(set) = stage.spawn(context.sets.at(set));
   }
+  if (context.options.read_only) return;
   std::uint64_t serial = 0;
   persistence::for_each<persistence::OutboxRecord>(reader, [&](auto key, auto record) {
     if (std::exchange(serial, key.first) != key.first) {
@@ -138,9 +140,9 @@ Router::Pause Router::cue_instances() {
 /// Sleeps if there is nothing to do, and else lets other actors have the thread for a moment.
 Router::Pause Router::rest() {
   if (context_.retention.sweeping()) writer_.nudge_after_commit();
-  const TimePoint next = writer_.failed() ? never
-                                          : std::min(context_.next_deadline(),
-                                                     context_.retention.next(writer_.committed()));
+  const TimePoint next = does_chores() ? std::min(context_.next_deadline(),
+                                                  context_.retention.next(writer_.committed()))
+                                       : never;
   const bool idle = !has_work() && arrived_.empty() && next > context_.now;
   if (idle && !context_.gate->clock.manual() && !context_.options.scheduler_seed) alarm_.set(next);
   return sleep_if(idle && context_.gate->let_router_sleep(true));
@@ -159,9 +161,11 @@ Router::Pause Router::sleep_if(bool sleeps) {
 
 void Router::admit() {
   context_.now = context_.gate->clock.now();
-  if (!holding_back_ && unfinished_ < busy && !writer_.failed()) {
+  if (!holding_back_ && unfinished_ < busy && does_chores()) {
     for (auto& chore : due_chores(context_, writer_.committed())) enter(std::move(chore));
   }
+  if (writer_.failed()) context_.lobby.close();
+  if (!holding_back_ || active_.empty()) recall_from_lobby();
   if (holding_back_ && !active_.empty()) return;
   holding_back_ = false;
 
@@ -179,6 +183,15 @@ void Router::admit() {
       holding_back_ = !active_.empty();
       return;
     }
+  }
+}
+
+void Router::recall_from_lobby() {
+  for (auto& errand : context_.lobby.take_due(context_.now)) {
+    ++unfinished_;
+    errand->resume();
+    errand = place(std::move(errand));
+    if (errand) active_.push_back(std::move(errand));
   }
 }
 
@@ -215,11 +228,18 @@ std::unique_ptr<Errand> Router::place(std::unique_ptr<Errand> errand) {
         return errand;
       case Awaits::round: return errand;
       case Awaits::nothing:
-      case Awaits::store: break;
+      case Awaits::store:
+      case Awaits::lobby: break;
     }
     --unfinished_;
     auto next = lanes_.leave(*errand);
-    group_.errands.push_back(std::exchange(errand, std::move(next)));
+    auto left = std::exchange(errand, std::move(next));
+    if (left->awaits() == Awaits::lobby) {
+      left->admission.lane = 0;
+      context_.lobby.seat(std::move(left));
+    } else {
+      group_.errands.push_back(std::move(left));
+    }
     if (errand) errand->start(context_);
   }
   return nullptr;
@@ -235,6 +255,8 @@ void Router::gather_reports() {
     for (auto& [cause, effect] : report.effects) {
       const std::uint32_t depth = depth_of(effect, cause.depth);
       persistence::OutboxRecord consequence{std::move(effect), depth};
+      const auto& partition = context_.options.partition;
+      if (partition && forward(*partition, consequence, cause.errand->outbox)) continue;
       context_.expect_birth(consequence);
       cause.errand->outbox.push_back(std::move(consequence));
     }
@@ -245,9 +267,11 @@ void Router::gather_reports() {
 void Router::seal() {
   Journal& journal = context_.journal;
   for (const auto& errand : active_) errand->outbox.save(journal);
-  journal.save_counters(context_.retired);
+  context_.sources.save();
+  if (!context_.options.read_only) journal.save_counters(context_.retired);
   const bool empty = journal.batch.empty() && group_.errands.empty() && group_.events.empty();
   if (empty && !context_.retention.waits_for(journal.group)) return;
+  context_.gate->publish(context_.population());
   group_.number = journal.group++;
   group_.batch = std::exchange(journal.batch, writer_.spare_batch());
   group_.listeners = context_.listeners;
@@ -260,6 +284,10 @@ bool Router::any_set(bool (SubscriptionSet::*has_work)() const) const {
 
 bool Router::has_work() const {
   return !active_.empty() || any_set(&SubscriptionSet::has_updates);
+}
+
+bool Router::does_chores() const {
+  return !writer_.failed() && !context_.options.read_only;
 }
 
 bool Router::far_ahead_of_writer() const {

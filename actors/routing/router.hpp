@@ -44,6 +44,7 @@ class Router {
   Pause sleep_if(bool sleeps);
 
   void admit();
+  void recall_from_lobby();
   void enter(std::unique_ptr<Errand> errand);
   void resume(Errand::Awaits one, Errand::Awaits other);
   std::unique_ptr<Errand> place(std::unique_ptr<Errand> errand);
@@ -52,6 +53,7 @@ class Router {
 
   [[nodiscard]] bool any_set(bool (SubscriptionSet::*has_work)() const) const;
   [[nodiscard]] bool has_work() const;
+  [[nodiscard]] bool does_chores() const;
   [[nodiscard]] bool far_ahead_of_writer() const;
 
   Context& context_;

@@ -12,7 +12,9 @@ Gate::Gate(const Options& options)
       callbacks{"sbx.callbacks", Role::callback, options.scheduler_seed ? 0U : 1U},
       limit_{options.max_in_flight},
       hosted_{options.actor_system != nullptr},
-      seeded_{options.scheduler_seed.has_value()} {}
+      seeded_{options.scheduler_seed.has_value()},
+      read_only_{options.read_only},
+      log_{options.log ? std::make_shared<const Log>(options.log) : nullptr} {}
 
 Gate::~Gate() = default;
 
@@ -34,25 +36,29 @@ void Gate::submit(std::unique_ptr<Errand> errand) {
                  : refusal(ErrorCode::overloaded,
                            "expected at most {} commands in flight: wait for some to be answered",
                            limit_);
+    if (!shut_out) ++metrics_.overloaded;
     lock.unlock();
     turn_away(std::move(errand), why);
     return;
   }
-  if (admission.load == Admission::Load::start) ++starts_;
-  if (admission.load == Admission::Load::other) ++others_;
+  if (admission.load == Admission::Load::start) starts_ += admission.places;
+  if (admission.load == Admission::Load::other) others_ += admission.places;
+  if (admission.load != Admission::Load::none) ++metrics_.commands;
   if (Acting::role() != Role::host && !admission.closes) ++follow_ups_;
   inbox_.push_back(std::move(errand));
   wake_router();
 }
 
 void Gate::answer(Errand& errand) {
-  if (errand.admission.load == Admission::Load::start) --starts_;
-  if (errand.admission.load == Admission::Load::other) --others_;
+  const Admission& admission = errand.admission;
+  if (admission.load == Admission::Load::start) starts_ -= admission.places;
+  if (admission.load == Admission::Load::other) others_ -= admission.places;
+  if (admission.load != Admission::Load::none && errand.refusal) ++refusals_;
   if (waiting_for_room_ > 0) {
     const std::scoped_lock lock{mutex_};
     room_.notify_all();
   }
-  errand.answer();
+  call_back(errand, log_);
 }
 
 void Gate::turn_away(std::unique_ptr<Errand> errand, const Error& why) {
@@ -61,9 +67,9 @@ void Gate::turn_away(std::unique_ptr<Errand> errand, const Error& why) {
   const bool piled_up = Acting::role() != Role::callback && callbacks.backlog() > limit_;
   if (errand->direct || piled_up) {
     const Acting acting{Role::callback};
-    errand->answer();
+    call_back(*errand, log_);
   } else {
-    callbacks.post([refused = std::move(errand)] { refused->answer(); });
+    callbacks.post([refused = std::move(errand), log = log_] { call_back(*refused, log); });
   }
 }
 
@@ -86,6 +92,12 @@ void Gate::check_may_block(bool from_handler) {
 void Gate::check_open() {
   const std::scoped_lock lock{mutex_};
   if (shut_) throw Error{*shut_};
+}
+
+void Gate::check_writable() const {
+  if (read_only_) {
+    throw Error{ErrorCode::invalid_state, "expected a query, since the engine is open read-only"};
+  }
 }
 
 std::unique_lock<std::recursive_mutex> Gate::take_turn() {
@@ -138,10 +150,49 @@ void Gate::publish(std::shared_ptr<const model::Catalog> catalog) {
   catalog_.swap(catalog);
 }
 
+Metrics Gate::metrics() {
+  const std::size_t backlog = callbacks.backlog();
+  const std::scoped_lock lock{mutex_};
+  Metrics metrics = metrics_;
+  metrics.refusals = refusals_;
+  metrics.in_flight = starts_ + others_;
+  metrics.queued = inbox_.size();
+  metrics.callbacks = backlog;
+  if (shut_) metrics.stopped = shut_->message();
+  return metrics;
+}
+
+void Gate::publish(const Metrics::Population& population) {
+  const std::scoped_lock lock{mutex_};
+  metrics_.population = population;
+}
+
+void Gate::publish(const Metrics::Commits& commits) {
+  const std::scoped_lock lock{mutex_};
+  metrics_.commits = commits;
+}
+
+void Gate::log(LogLevel level, std::string line) {
+  if (!log_ || callbacks.backlog() > limit_) return;
+  callbacks.post([log = log_, level, line = std::move(line)] { (*log)(level, line); });
+}
+
+void Gate::call_back(Errand& errand, const std::shared_ptr<const Log>& log) {
+  try {
+    try {
+      errand.answer();
+    } catch (...) {
+      if (log)
+        (*log)(LogLevel::warning, fmt::format("a callback threw: {}", current_error().message()));
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the log has no one to throw to.
+  }
+}
+
 bool Gate::has_room_for(const Errand& errand) const {
   const Admission::Load load = errand.admission.load;
-  return load == Admission::Load::none || starts_ + others_ < limit_ ||
-         (load == Admission::Load::other && others_ < limit_ / 4);
+  return load == Admission::Load::none || (errand.origin && !errand.direct) ||
+         starts_ + others_ < limit_ || (load == Admission::Load::other && others_ < limit_ / 4);
 }
 
 void Gate::wait_for_room(const Errand& errand, std::unique_lock<std::mutex>& lock) {

@@ -4,6 +4,7 @@
 #include "actors/runtime/workers.hpp"
 
 #include <signalbox/error.hpp>
+#include <signalbox/metrics.hpp>
 #include <signalbox/options.hpp>
 
 #include <atomic>
@@ -54,6 +55,8 @@ class Gate {
   /// Throws `invalid_state` if not.
   void check_may_block(bool from_handler = true);
   void check_open();
+  /// Throws `invalid_state` if the engine is read-only.
+  void check_writable() const;
 
   /// With a seeded scheduler, whoever holds this is the engine's one thread. Else it is no lock.
   [[nodiscard]] std::unique_lock<std::recursive_mutex> take_turn();
@@ -75,14 +78,26 @@ class Gate {
   [[nodiscard]] std::shared_ptr<const model::Catalog> catalog();
   void publish(std::shared_ptr<const model::Catalog> catalog);
 
+  [[nodiscard]] Metrics metrics();
+  void publish(const Metrics::Population& population);
+  void publish(const Metrics::Commits& commits);
+  /// Has the callback thread give the line to the host, if the host wants it.
+  void log(LogLevel level, std::string line);
+
  private:
+  using Log = decltype(Options::log);
+
   [[nodiscard]] bool has_room_for(const Errand& errand) const;
   void wait_for_room(const Errand& errand, std::unique_lock<std::mutex>& lock);
   void wake_router();
+  /// Without the gate, which may be gone by the time that a refusal is answered.
+  static void call_back(Errand& errand, const std::shared_ptr<const Log>& log);
 
   const std::size_t limit_;
   const bool hosted_;
   const bool seeded_;
+  const bool read_only_;
+  const std::shared_ptr<const Log> log_;
   std::recursive_mutex turn_;
   std::mutex mutex_;
   std::condition_variable room_;
@@ -92,6 +107,8 @@ class Gate {
   bool router_sleeps_ = true;
   bool nudged_ = false;
   std::shared_ptr<const model::Catalog> catalog_;
+  Metrics metrics_;
+  std::atomic<std::uint64_t> refusals_ = 0;
   std::atomic<std::size_t> starts_ = 0;
   std::atomic<std::size_t> others_ = 0;
   std::atomic<std::size_t> waiting_for_room_ = 0;

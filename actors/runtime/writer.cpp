@@ -3,21 +3,40 @@
 #include "actors/routing/errand.hpp"
 #include "model/refusal.hpp"
 
+#include <algorithm>
+
 namespace signalbox::actors {
 namespace {
 
-void tell(const Listeners& listeners, const std::vector<InstanceEvent>& events) {
+void tell(Gate& gate, const Listeners& listeners, const std::vector<InstanceEvent>& events) {
   for (const InstanceEvent& event : events) {
     for (const auto& listener : listeners) {
       try {
         (*listener)(event);
-      } catch (...) {  // NOLINT(bugprone-empty-catch): the other listeners must still hear it.
+      } catch (...) {
+        gate.log(LogLevel::warning, fmt::format("a listener threw: {}", current_error().message()));
       }
     }
   }
 }
 
+void log_incidents(Gate& gate, const std::vector<InstanceEvent>& events) {
+  for (const InstanceEvent& event : events) {
+    if (event.kind != InstanceEvent::Kind::incident) continue;
+    const Instance& instance = event.instance;
+    gate.log(LogLevel::warning,
+             fmt::format("instance {} ({} v{}) has an incident at '{}': {}", instance.id,
+                         instance.definition_key, instance.version, event.element, event.message));
+  }
+}
+
 }  // namespace
+
+Writer::Writer(persistence::Store& store, Gate& gate, Workers& thread, Workers& readers)
+    : store_{store}, gate_{gate}, thread_{thread}, readers_{readers} {
+  commits_.store_bytes = store.bytes();
+  gate.publish(commits_);
+}
 
 void Writer::submit(Group group) {
   std::unique_lock lock{mutex_};
@@ -70,18 +89,37 @@ void Writer::commit(const std::vector<Group>& groups) {
     std::vector<const persistence::Batch*> batches;
     batches.reserve(groups.size());
     for (const Group& group : groups) batches.push_back(&group.batch);
-    store_.commit(batches);
+    if (!std::ranges::all_of(batches, &persistence::Batch::empty)) {
+      const auto began = std::chrono::steady_clock::now();
+      store_.commit(batches);
+      count_commit(std::chrono::steady_clock::now() - began);
+    }
     committed_ = groups.back().number;
   } catch (...) {
     failure_ = refusal(ErrorCode::storage, "a write failed, so the engine must be reopened: {}",
                        current_error().message());
     gate_.shut(*failure_);
+    gate_.log(LogLevel::error, std::string{failure_->message()});
     failed_ = true;
+    gate_.nudge();
   }
+}
+
+void Writer::count_commit(std::chrono::steady_clock::duration took) {
+  const auto time = std::chrono::ceil<std::chrono::microseconds>(took);
+  ++commits_.count;
+  commits_.time += time;
+  commits_.longest = std::max(commits_.longest, time);
+  for (std::size_t at = 0; at < commits_.within.size(); ++at) {
+    if (time <= Metrics::Commits::bounds.at(at)) ++commits_.within.at(at);
+  }
+  commits_.store_bytes = store_.bytes();
+  gate_.publish(commits_);
 }
 
 void Writer::release(Group& group) {
   if (failure_) group.events.clear();
+  log_incidents(gate_, group.events);
   for (auto& errand : group.errands) {
     if (failure_) errand->refusal = failure_;
     if (errand->awaits() == Errand::Awaits::store && !failure_) {
@@ -102,7 +140,7 @@ void Writer::release(Group& group) {
   if (group.errands.empty() && group.events.empty()) return;
   gate_.callbacks.post([&gate = gate_, errands = std::move(group.errands),
                         events = std::move(group.events), listeners = group.listeners]() mutable {
-    if (listeners) tell(*listeners, events);
+    if (listeners) tell(gate, *listeners, events);
     for (std::size_t at = 0; at < errands.size(); ++at) {
       prefetch_ahead(errands, at);
       gate.answer(*errands[at]);

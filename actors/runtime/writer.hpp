@@ -31,8 +31,7 @@ struct Group {
 /// their answers out. After one failure it shuts the gate and commits nothing more.
 class Writer {
  public:
-  Writer(persistence::Store& store, Gate& gate, Workers& thread, Workers& readers)
-      : store_{store}, gate_{gate}, thread_{thread}, readers_{readers} {}
+  Writer(persistence::Store& store, Gate& gate, Workers& thread, Workers& readers);
 
   void submit(Group group);
   /// An empty batch, with room from an earlier use if there is one.
@@ -47,6 +46,7 @@ class Writer {
  private:
   void commit_all();
   void commit(const std::vector<Group>& groups);
+  void count_commit(std::chrono::steady_clock::duration took);
   void release(Group& group);
 
   persistence::Store& store_;
@@ -58,6 +58,7 @@ class Writer {
   bool committing_ = false;
   std::vector<persistence::Batch> spares_;
   std::optional<Error> failure_;
+  Metrics::Commits commits_;
   std::atomic<std::uint64_t> committed_ = 0;
   std::atomic<bool> failed_ = false;
   std::atomic<bool> router_waits_ = false;

@@ -140,7 +140,7 @@ class Dispatch {
 
   void on(Retry& retry) {
     const OpenWait* incident = state_.find(retry.wait);
-    if (incident == nullptr || incident->kind != WaitKind::incident) {
+    if (incident == nullptr || (incident->kind != WaitKind::incident && !retry.tries)) {
       throw refusal(ErrorCode::not_found, "expected the incident {}, found none",
                     WaitId{header_.id, retry.wait});
     }
@@ -148,7 +148,11 @@ class Dispatch {
     revived.failure.clear();
     if (auto* job = std::get_if<JobDetails>(&revived.details)) {
       revived.kind = WaitKind::job;
-      job->failures = 0;
+      if (retry.tries) {
+        job->tries = job->failures + std::min(*retry.tries, most_retries);
+      } else {
+        job->failures = 0;
+      }
     } else if (std::holds_alternative<Schedule>(revived.details)) {
       revived.kind = WaitKind::timer;
       revived.due = step_.now();

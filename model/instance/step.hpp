@@ -14,6 +14,10 @@
 #include <string_view>
 #include <vector>
 
+namespace signalbox {
+struct Steering;
+}
+
 namespace signalbox::model {
 
 class Catalog;
@@ -37,6 +41,7 @@ struct Environment {
   std::function<InstanceId()> new_instance_id;
   TimePoint now{};
   bool records_passages = false;
+  Steering* steering = nullptr;
 };
 
 /// Which definition a call means, and what the callee starts with.

@@ -66,8 +66,11 @@ struct Fail {
   Duration default_pause{};         ///< Doubles with each failure.
 };
 
+/// Runs an incident's element again.
 struct Retry {
   WaitNumber wait{};
+  /// Only for a job, which then need not be an incident: how many tries it has left.
+  std::optional<std::uint32_t> tries{};
 };
 
 struct SetVariables {

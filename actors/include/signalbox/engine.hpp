@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -110,12 +111,17 @@ class Engine : public Operations {
   }
   RunQuery create_run_query() { return RunQuery{*this}; }
 
-  [[nodiscard]] TimePoint now() const;
+  /// Copies the store, with all that has been acknowledged, into a folder that is missing or empty.
+  /// Commands go on meanwhile. Throws `storage`.
+  void backup(const std::filesystem::path& folder);
+
   /// Moves a manual clock forward. Timers fire in order, each at its own due time, and the engine
   /// is idle afterwards. Throws `invalid_state` without `Options::manual_clock`.
   void advance(Duration by);
   /// Returns when no command, callback or handler is running and no timer is due.
   void wait_idle();
+  /// Waits as `wait_idle` does, and says when the next timer, retry, time-out or expiry is due.
+  std::optional<TimePoint> next_due();
 
   /// Stops handing out jobs, joins handlers, refuses new commands, finishes those in flight and
   /// releases the store. The destructor does the same.

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <signalbox/callback.hpp>
+#include <signalbox/commands/transport.hpp>
+#include <signalbox/metrics.hpp>
+#include <signalbox/options.hpp>
 
 #include <memory>
 #include <utility>
@@ -19,11 +22,18 @@ class Executor {
 
   /// Returns once the command and its consequences are durable. Throws `Error`.
   template <class Command>
-  typename Command::Result execute(Command command) const;
+  typename Command::Result execute(Command command, const Origin& origin = {}) const;
 
   /// Never blocks or throws: the callback gets the result or the refusal.
   template <class Command>
-  void execute_async(Command command, Callback<typename Command::Result> callback) const;
+  void execute_async(Command command, Callback<typename Command::Result> callback,
+                     const Origin& origin = {}) const;
+
+  /// These never wait for the engine, and also work after a failed write and after closing.
+  [[nodiscard]] TimePoint now() const;
+  [[nodiscard]] Metrics metrics() const;
+  /// Adds a line to the host's `Options::log`.
+  void log(LogLevel level, std::string line) const;
 
  protected:
   [[nodiscard]] const std::shared_ptr<actors::Gate>& gate() const { return gate_; }

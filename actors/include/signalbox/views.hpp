@@ -29,6 +29,8 @@ struct Definition {
   std::string signal_id{};
   std::string file{};
   bool suspended = false;
+  std::size_t instances = 0;  ///< Those that have not ended.
+  std::size_t incidents = 0;
 };
 
 struct Deployment {
@@ -40,6 +42,41 @@ struct Deployment {
   std::vector<std::string> skipped{};  ///< Keys of processes that are not executable.
   /// Probable mistakes, shared start messages, and subscriptions that could not follow.
   std::vector<Problem> warnings{};
+  TimePoint time{};
+  std::vector<std::string> files{};
+  std::string name{};
+  std::string source{};
+};
+
+struct EventDefinition {
+  struct Field {
+    std::string name{};
+    std::string type{};  ///< `string`, `integer`, `long`, `double`, `boolean` or `json`.
+    bool correlates = false;
+    bool header = false;
+  };
+
+  std::string key{};
+  std::string name{};
+  DeploymentId deployment{};
+  std::vector<Field> fields{};
+};
+
+struct Channel {
+  std::string key{};
+  std::string name{};
+  DeploymentId deployment{};
+  bool inbound = true;
+  Variables settings{};  ///< The whole file.
+};
+
+/// How much of a version's instances is at one element, suspended ones included.
+struct ElementCount {
+  std::string element{};
+  std::string type{};          ///< Its XML name, such as `userTask`.
+  std::size_t executions = 0;  ///< Tokens at it or inside it, or plan items that have not ended.
+  std::size_t waits = 0;       ///< Boundary events have waits and no executions.
+  std::size_t incidents = 0;
 };
 
 struct Instance {
@@ -97,6 +134,23 @@ struct Incident : Wait {
   std::string message{};
 };
 
+/// A job, whose topic is its `name`.
+struct OpenJob : Wait {
+  std::int64_t priority = 0;
+  std::uint32_t failures = 0;
+  std::optional<std::uint32_t> retries{};  ///< Tries left, if the model or a failure has said.
+  std::string last_failure{};
+  Variables headers{};
+  std::string worker{};  ///< Who locked it last.
+  std::optional<TimePoint> locked_until{};
+};
+
+struct LockedJob : OpenJob {
+  std::string definition_key{};
+  std::string version_tag{};
+  Variables variables{};
+};
+
 /// An instance's stay at an element, under `History::activities`.
 struct Activity {
   std::string element{};
@@ -140,6 +194,13 @@ struct Run {
   RunState state = RunState::running;
   std::size_t records = 0;  ///< Those that are running.
   std::size_t queued = 0;
+};
+
+/// With neither `variables` nor `failure`, the time ran out, and the record goes on.
+struct RecordResult {
+  Receipt receipt{};
+  std::optional<Variables> variables{};  ///< What its first export gave.
+  std::string failure{};  ///< It had an incident, was cancelled, or ended with no export.
 };
 
 /// Something that a message, signal or event almost reaches.

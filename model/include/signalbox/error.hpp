@@ -13,7 +13,7 @@ enum class ErrorCode : std::uint8_t {
   not_found,         ///< No such instance, definition, wait, event or channel.
   no_match,          ///< A message reached nothing.
   ambiguous,         ///< Several things match where one was asked for.
-  duplicate,         ///< Reserved. A repeated id gets its first answer, marked as a duplicate.
+  duplicate,         ///< Its `Origin` is finished. A repeated id gets its first answer instead.
   invalid_argument,  ///< The call is wrong in any state.
   invalid_model,     ///< A file cannot be deployed.
   invalid_state,     ///< The call is wrong just now.

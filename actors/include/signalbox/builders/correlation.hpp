@@ -130,6 +130,13 @@ class RecordBuilder : public PayloadBuilder<RecordBuilder, SendRecord> {
 
   Receipt send() { return executor_->execute(command_); }
   void send_async(Callback<Receipt> done) { executor_->execute_async(command_, std::move(done)); }
+  /// Also waits, for that long at most, for the record's first export.
+  RecordResult send_and_wait(Duration wait) {
+    return executor_->execute(SendRecordAndWait{command_, wait});
+  }
+  void send_and_wait_async(Duration wait, Callback<RecordResult> done) {
+    executor_->execute_async(SendRecordAndWait{command_, wait}, std::move(done));
+  }
 };
 
 }  // namespace signalbox

@@ -71,6 +71,7 @@ struct ReceiveEvent {
   std::optional<Duration> time_to_live{};  ///< Unset: the channel's, if it has one.
   std::string request_id{};
   std::string ordering_key{};
+  bool only_here = false;  ///< No other partition gets it, so what it starts, it starts here.
 };
 
 /// Streams a record to the run of a signal ID.
@@ -81,6 +82,14 @@ struct SendRecord {
   std::string business_key{};
   std::string request_id{};
   std::string ordering_key{};
+};
+
+/// Streams a record, and waits for its first export as a synchronous call does. While it waits, it
+/// holds up no other command. The result is not stored: a repeat gets only the receipt.
+struct SendRecordAndWait {
+  using Result = RecordResult;
+  SendRecord record{};
+  Duration wait = std::chrono::seconds{30};
 };
 
 /// Starts each process that has a conditional start event which holds for these variables.

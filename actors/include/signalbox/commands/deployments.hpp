@@ -14,12 +14,23 @@ struct Deploy {
   using Result = Deployment;
   std::vector<Resource> resources{};
   std::optional<bool> keep_start_subscriptions{};  ///< Unset: as in `Options`.
+  /// Labels, which are kept and mean nothing to the engine.
+  std::string name{};
+  std::string source{};
 };
 
 /// Refusal: `invalid_state` while one of its definitions has instances or queued records.
 struct Undeploy {
   using Result = Done;
   DeploymentId deployment{};
+};
+
+/// A deployed file. Refusal: `not_found`.
+struct GetResource {
+  using Result = Resource;
+  DeploymentId deployment{};
+  std::string name{};
+  bool with_secrets = false;  ///< Otherwise a channel's passwords and keys are blanked out.
 };
 
 /// A suspended definition starts nothing. Its instances go on.

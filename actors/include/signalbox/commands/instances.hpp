@@ -42,30 +42,6 @@ struct AssignTask {
   bool claim = false;      ///< Refuse with `invalid_state` if someone else has it.
 };
 
-struct CompleteJob {
-  using Result = Done;
-  WaitId job{};
-  Variables variables{};
-};
-
-/// Costs one try. With none left, the job becomes an incident.
-struct FailJob {
-  using Result = Done;
-  WaitId job{};
-  std::string message{};
-  std::optional<std::uint32_t> retries{};  ///< How many are left now.
-  std::optional<Duration> retry_after{};
-};
-
-/// Throws a BPMN error from a job.
-struct ThrowJobError {
-  using Result = Done;
-  WaitId job{};
-  std::string code{};
-  std::string message{};
-  Variables variables{};
-};
-
 struct RetryIncident {
   using Result = Done;
   WaitId incident{};
@@ -82,6 +58,7 @@ struct GetVariables {
   using Result = Variables;
   InstanceId instance{};
   ScopeNumber scope{};
+  bool local = false;  ///< Only the scope's own.
 };
 
 /// Sets and removes variables of the instance, or local ones of a scope in it.

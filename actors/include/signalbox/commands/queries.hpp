@@ -9,7 +9,8 @@
 #include <string>
 #include <vector>
 
-// Queries answer in the order of ids, oldest first. An empty string or id filters nothing.
+// Queries answer in the order of ids, oldest first unless asked. An empty string or id filters
+// nothing.
 
 namespace signalbox {
 
@@ -35,7 +36,8 @@ struct InstanceFilter {
   std::string version_tag{};
   Variables variables_equal{};
   std::optional<bool> suspended{};
-  InstanceId after{};  ///< Only instances with a higher id.
+  InstanceId after{};  ///< Only instances that come after this one in the answer's order.
+  bool newest_first = false;
 };
 
 struct WaitFilter {
@@ -113,6 +115,35 @@ struct FindDefinitions {
   std::string key{};
   std::string version_tag{};
   bool latest = false;  ///< Of each key, only the newest that passes the other filters.
+  Paging paging{};
+};
+
+struct FindDeployments {
+  using Result = Page<Deployment>;
+  DeploymentId deployment{};
+  Paging paging{};
+};
+
+/// Of each key, the one that applies: the latest deployed.
+struct FindEventDefinitions {
+  using Result = Page<EventDefinition>;
+  std::string key{};
+  Paging paging{};
+};
+
+/// Of each key, the one that applies.
+struct FindChannels {
+  using Result = Page<Channel>;
+  std::string key{};
+  Paging paging{};
+  bool with_secrets = false;  ///< Otherwise passwords and keys are blanked out.
+};
+
+/// Where the instances of a version stand: its elements that have any, in the model's order. The
+/// cost does not depend on how many instances there are.
+struct CountElements {
+  using Result = Page<ElementCount>;
+  DefinitionId definition{};
   Paging paging{};
 };
 

@@ -1,0 +1,66 @@
+#include "actors/commands/bounds.hpp"
+
+#include "model/instance/step.hpp"
+#include "model/json.hpp"
+#include "model/refusal.hpp"
+
+namespace signalbox::actors {
+namespace {
+
+constexpr std::size_t max_name_bytes = 4096;
+constexpr std::size_t max_command_bytes = std::size_t{16} << 20U;
+constexpr std::size_t bytes_per_place = std::size_t{64} << 10U;
+
+std::size_t weigh(const Value& value) {
+  std::size_t bytes = sizeof value;
+  if (const auto* text = value.if_string()) return bytes + text->size();
+  if (const auto* object = value.if_object()) return bytes + bytes_of(*object);
+  if (const auto* list = value.if_array()) {
+    for (const Value& item : *list) bytes += weigh(item);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::size_t bytes_of(const Variables& variables) {
+  std::size_t bytes = 0;
+  for (const auto& [name, value] : variables) bytes += name.size() + weigh(value);
+  return bytes;
+}
+
+void Bounds::name(std::string_view text, std::string_view what) {
+  if (text.size() > max_name_bytes) {
+    throw refusal(ErrorCode::limit_exceeded, "expected at most {} bytes in `{}`, found {}",
+                  max_name_bytes, what, text.size());
+  }
+  add(text.size());
+}
+
+void Bounds::text(std::string_view text) {
+  add(text.size());
+}
+
+void Bounds::variables(const Variables& variables) {
+  for (const auto& [key, value] : variables) {
+    name(key, "the name of a variable");
+    model::check_depth(key, value, model::max_json_depth);
+    add(weigh(value));
+  }
+}
+
+std::uint32_t Bounds::places() const {
+  return static_cast<std::uint32_t>(1 + (bytes_ / bytes_per_place));
+}
+
+void Bounds::add(std::size_t bytes) {
+  bytes_ += bytes;
+  if (bytes_ > max_command_bytes) {
+    throw refusal(ErrorCode::limit_exceeded,
+                  "expected at most {} MiB of variables and text in one command, found more: keep "
+                  "large data elsewhere, and pass a reference",
+                  max_command_bytes >> 20U);
+  }
+}
+
+}  // namespace signalbox::actors
