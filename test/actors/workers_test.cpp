@@ -1,0 +1,133 @@
+#include "story.hpp"
+
+namespace signalbox::test {
+namespace {
+
+struct Workshop : Story {
+  Workshop() { deploy({"order", {job("pack"), task("ship")}}); }
+
+  static LockJobs packing(const std::string& worker, std::size_t limit = 10, Duration wait = {}) {
+    return {worker, {{"pack", 1min}}, limit, wait};
+  }
+  std::vector<LockedJob> fetch(const std::string& worker, std::size_t limit = 10) {
+    return engine->execute(packing(worker, limit));
+  }
+  /// Waits for jobs in the background, and notes how many came.
+  void poll(const std::string& worker, Duration wait) {
+    engine->execute_async(packing(worker, 10, wait), [this, worker](const auto& jobs) {
+      notes += worker + ":" + std::to_string(jobs->size()) + " ";
+    });
+    engine->wait_idle();
+  }
+
+  std::string notes;
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(workers, Workshop)
+
+BOOST_AUTO_TEST_CASE(a_lock_keeps_a_job_from_others_across_a_restart) {
+  const InstanceId first = start("order", "A-1", {{"weight", 3}});
+  const InstanceId second = start("order", "A-2");
+  const LockedJob job = fetch("one", 1).at(0);
+  BOOST_TEST(job.id.instance == first);
+  BOOST_TEST(job.variables.at("weight") == 3);
+  BOOST_TEST((job.locked_until == new_year + 1min));
+
+  reopen();
+  const auto others = fetch("two");
+  BOOST_TEST_REQUIRE(others.size() == 1U);
+  BOOST_TEST(others[0].id.instance == second);
+  BOOST_TEST(refused(
+      ErrorCode::invalid_state,
+      [&] { engine->execute(CompleteJob{.job = job.id, .worker = "two"}); }, "found 'one'"));
+  engine->execute(CompleteJob{.job = job.id, .worker = "one"});
+  BOOST_TEST(where(first) == "ship");
+}
+
+BOOST_AUTO_TEST_CASE(a_lock_that_expires_costs_no_try_and_cannot_be_extended) {
+  start("order");
+  const WaitId job = fetch("one").at(0).id;
+  engine->advance(50s);
+  engine->execute(LockJob{job, "one", 1min, true});
+  engine->advance(59s);
+  BOOST_TEST(fetch("two").empty());
+  BOOST_TEST(engine->execute(FindJobs{.locked = true}).items.at(0).worker == "one");
+
+  engine->advance(1s);
+  BOOST_TEST(engine->execute(FindJobs{.locked = true}).count == 0U);
+  BOOST_TEST(
+      refused(ErrorCode::invalid_state, [&] { engine->execute(LockJob{job, "one", 1min, true}); }));
+  BOOST_TEST(fetch("two").at(0).failures == 0U);
+  engine->execute(UnlockJob{job});
+  BOOST_TEST(fetch("one").size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(retries_run_out_and_can_be_set_again) {
+  const InstanceId order = start("order");
+  const WaitId job = fetch("one").at(0).id;
+  engine->execute(FailJob{job, "no box", 1, 10s, "one", {{"tried", true}}});
+  BOOST_TEST(variable(order, "tried") == "true");
+  BOOST_TEST(fetch("one").empty());
+  engine->advance(10s);
+  BOOST_TEST(fetch("one").at(0).last_failure == "no box");
+  engine->execute(FailJob{job, "still none", 0, {}, "one"});
+  BOOST_TEST(incident(order) == "still none");
+  BOOST_TEST(engine->execute(FindJobs{.wait = {WaitKind::incident}}).count == 1U);
+
+  engine->execute(SetJobRetries{job, 5});
+  BOOST_TEST(fetch("one").at(0).retries.value() == 5U);
+}
+
+BOOST_AUTO_TEST_CASE(filters_leave_other_jobs_ready) {
+  start("order", "A-1", {{"region", "north"}, {"secret", 1}});
+  const InstanceId south = start("order", "A-2", {{"region", "south"}, {"secret", 2}});
+  LockJobs fetching = packing("one");
+  fetching.topics[0].in.variables_equal = {{"region", "south"}};
+  fetching.topics[0].variables = {"region"};
+  const auto jobs = engine->execute(fetching);
+  BOOST_TEST_REQUIRE(jobs.size() == 1U);
+  BOOST_TEST(jobs[0].id.instance == south);
+  BOOST_TEST(to_json(jobs[0].variables) == R"({"region":"south"})");
+  BOOST_TEST(fetch("two").at(0).business_key == "A-1");
+}
+
+BOOST_AUTO_TEST_CASE(a_long_poll_ends_with_a_job_or_its_time_or_the_engine) {
+  poll("one", 1h);
+  poll("two", 10s);
+  poll("three", 20s);
+  BOOST_TEST(notes == "");
+  start("order");
+  engine->wait_idle();
+  BOOST_TEST(notes == "one:1 ");
+  engine->advance(10s);
+  BOOST_TEST(notes == "one:1 two:0 ");
+  engine->close();
+  BOOST_TEST(notes == "one:1 two:0 three:0 ");
+}
+
+BOOST_AUTO_TEST_CASE(long_polls_that_want_other_jobs_leave_the_engine_idle) {
+  for (const char* region : {"north", "south"}) {
+    LockJobs fetching = packing(region, 1, 1h);
+    fetching.topics[0].in.variables_equal = {{"region", region}};
+    engine->execute_async(fetching, [this](const auto& jobs) {
+      for (const LockedJob& job : jobs.value()) notes += job.worker + ":" + job.business_key;
+    });
+  }
+  start("order", "A-1", {{"region", "west"}});
+  start("order", "A-2", {{"region", "south"}});
+  engine->wait_idle();
+  BOOST_TEST(notes == "south:A-2");
+  engine->close();
+}
+
+BOOST_AUTO_TEST_CASE(a_blocking_long_poll_does_not_hang_an_engine_with_no_threads) {
+  options.scheduler_seed = 1;
+  reopen();
+  BOOST_TEST(engine->execute(packing("one", 1, 1h)).empty());
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace signalbox::test
