@@ -34,6 +34,11 @@ unsigned threads(const Options& options, unsigned wanted) {
   return options.scheduler_seed ? 0 : wanted;
 }
 
+Routine<> flush_store(Context& /*context*/, Errand& errand) {
+  co_await errand.read_store();
+  co_return Done{};
+}
+
 }  // namespace
 
 struct Machine::Running {
@@ -89,6 +94,7 @@ TimePoint Machine::settle() {
 
 TimePoint Machine::wait_idle() {
   gate_->check_may_block(false);
+  if (stage_.in_place()) return run_to_rest();
   while (true) {
     const std::uint64_t follow_ups = gate_->follow_ups();
     const TimePoint now = gate_->clock.now();
@@ -101,6 +107,19 @@ TimePoint Machine::wait_idle() {
       handlers_.flush();
     }
     if (next > now && follow_ups == gate_->follow_ups()) return next;
+  }
+}
+
+/// In place, this thread can see for itself that nothing is left to do.
+TimePoint Machine::run_to_rest() {
+  const auto turn = gate_->take_turn();
+  while (true) {
+    gate_->check_open();
+    while (run_one()) {
+    }
+    const TimePoint next = running_->context.next_deadline();
+    if (next > gate_->clock.now()) return next;
+    gate_->nudge();
   }
 }
 
@@ -118,6 +137,8 @@ void Machine::advance(Duration by) {
 }
 
 void Machine::backup(const std::filesystem::path& folder) {
+  // A throwaway store may have put off its commits.
+  if (options_.throwaway) call(*gate_, {}, flush_store);
   const std::shared_lock lock{using_store_};
   if (!running_) throw Error{ErrorCode::invalid_state, "the engine is closed"};
   running_->store.backup(folder);
@@ -164,7 +185,7 @@ bool Machine::close(Workers::Deadline deadline) {
 // commit would hardly ever lag by more than a round.
 bool Machine::run_one() {
   constexpr std::uint64_t stretch = 64;
-  if (chance_() % stretch == 0) {
+  if (!stage_.in_place() && chance_() % stretch == 0) {
     held_back_ = chance_();
     held_back_ &= chance_();
   }
@@ -183,7 +204,7 @@ bool Machine::run_one_but(std::uint64_t held_back) {
   }
   const std::size_t choices = ready.size() + ((held_back & 1U) == 0 ? stage_.runnable() : 0);
   if (choices == 0) return false;
-  const std::size_t choice = chance_() % choices;
+  const std::size_t choice = choices == 1 || stage_.in_place() ? 0 : chance_() % choices;
   if (choice < ready.size()) {
     ready[choice]->run_one();
   } else {

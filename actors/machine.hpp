@@ -35,6 +35,7 @@ class Machine {
   struct Running;
 
   TimePoint settle();
+  TimePoint run_to_rest();
   bool run_one();
   bool run_one_but(std::uint64_t held_back);
 

@@ -38,7 +38,7 @@ PartitionRecord partition_of(persistence::Reader& reader, const Options& options
 
 void claim_partition(persistence::Reader& reader, const Options& options, Journal& journal) {
   const auto wanted = wanted_by(options);
-  if (wanted && !reader.get(PartitionRecord::table, partition_key)) {
+  if (wanted && !options.read_only && !reader.get(PartitionRecord::table, partition_key)) {
     journal.put(partition_key, *wanted);
   }
 }

@@ -120,7 +120,7 @@ Routine<> Router::deliver_buffered() {
 Router::Pause Router::cue(Cue cue) {
   stage_.cue(cued_, cue);
   cued_.clear();
-  return {{}, this};
+  return {{}, stage_.in_place() ? nullptr : this};
 }
 
 Router::Pause Router::cue_sets(Cue cue, bool (SubscriptionSet::*has_work)() const) {
@@ -266,16 +266,37 @@ void Router::gather_reports() {
 
 void Router::seal() {
   Journal& journal = context_.journal;
-  for (const auto& errand : active_) errand->outbox.save(journal);
-  context_.sources.save();
-  if (!context_.options.read_only) journal.save_counters(context_.retired);
-  const bool empty = journal.batch.empty() && group_.errands.empty() && group_.events.empty();
-  if (empty && !context_.retention.waits_for(journal.group)) return;
+  const bool put_off = may_put_off_commit();
+  if (!put_off) {
+    for (const auto& errand : active_) errand->outbox.save(journal);
+    context_.sources.save();
+    if (!context_.options.read_only) journal.save_counters(context_.retired);
+  }
+  const bool writes =
+      !put_off && (!journal.batch.empty() || context_.retention.waits_for(journal.group));
+  if (!writes && group_.errands.empty() && group_.events.empty()) return;
   context_.gate->publish(context_.population());
-  group_.number = journal.group++;
-  group_.batch = std::exchange(journal.batch, writer_.spare_batch());
+  group_.batch = writer_.spare_batch();
+  if (!put_off) {
+    std::swap(group_.batch, journal.batch);
+    ++journal.group;
+  }
+  group_.number = journal.group - 1;
   group_.listeners = context_.listeners;
   writer_.submit(std::exchange(group_, {}));
+}
+
+/// No crash can take back the answers of a throwaway store. So where no seed asks for commits in
+/// between, its writes gather until something reads the store.
+bool Router::may_put_off_commit() const {
+  constexpr std::size_t most_changes = 4096;
+  constexpr std::size_t most_bytes = std::size_t{1} << 20U;
+  const Journal& journal = context_.journal;
+  return stage_.in_place() && context_.options.throwaway && !context_.retired &&
+         journal.batch.changes().size() < most_changes && journal.batch.bytes() < most_bytes &&
+         !context_.retention.waits_for(journal.group) &&
+         std::ranges::none_of(
+             group_.errands, [](const auto& errand) { return errand->awaits() == Awaits::store; });
 }
 
 bool Router::any_set(bool (SubscriptionSet::*has_work)() const) const {

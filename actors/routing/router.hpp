@@ -27,7 +27,9 @@ class Router {
   void proceed();
 
  private:
+  /// With no router, it does not pause.
   struct Pause : std::suspend_always {
+    [[nodiscard]] bool await_ready() const { return router == nullptr; }
     void await_suspend(std::coroutine_handle<> paused) const { router->paused_ = paused; }
 
     Router* router = nullptr;
@@ -50,6 +52,7 @@ class Router {
   std::unique_ptr<Errand> place(std::unique_ptr<Errand> errand);
   void gather_reports();
   void seal();
+  [[nodiscard]] bool may_put_off_commit() const;
 
   [[nodiscard]] bool any_set(bool (SubscriptionSet::*has_work)() const) const;
   [[nodiscard]] bool has_work() const;

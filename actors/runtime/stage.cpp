@@ -136,19 +136,27 @@ struct OwnSystem {
 
 }  // namespace
 
+struct Addressee {
+  caf::actor actor{};
+  InstanceActor* instance = nullptr;
+  SubscriptionSet* set = nullptr;
+};
+
 struct Stage::Parts {
   std::unique_ptr<OwnSystem> own;
   caf::actor_system& system;
   bool seeded;
   std::shared_ptr<Phase> phase = std::make_shared<Phase>();
   std::shared_ptr<std::latch> stopped = std::make_shared<std::latch>(1);
+  Router* router = nullptr;
+  bool router_woken = false;  ///< In place.
 
   [[nodiscard]] caf::scheduler::test_coordinator& by_hand() const {
     return static_cast<caf::scheduler::test_coordinator&>(system.scheduler());
   }
 };
 
-Stage::Stage(const Options& options) {
+Stage::Stage(const Options& options) : in_place_{options.scheduler_seed == 0} {
   auto own = options.actor_system ? nullptr : std::make_unique<OwnSystem>(options);
   caf::actor_system& system = own ? own->system : options.actor_system->system;
   parts_ = std::make_unique<Parts>(std::move(own), system, options.scheduler_seed.has_value());
@@ -161,26 +169,38 @@ caf::actor_system& Stage::system() const {
 }
 
 void Stage::spawn(Router& router) {
+  parts_->router = &router;
   parts_->phase->router = system().spawn<quietly>(router_actor, &router, parts_->stopped);
 }
 
 Mailbox Stage::spawn(InstanceActor& instance) {
-  return std::make_shared<caf::actor>(
-      system().spawn<quietly>(instance_actor, &instance, parts_->phase));
+  return std::make_shared<Addressee>(
+      system().spawn<quietly>(instance_actor, &instance, parts_->phase), &instance);
 }
 
 Mailbox Stage::spawn(SubscriptionSet& set) {
-  return std::make_shared<caf::actor>(system().spawn<quietly>(set_actor, &set, parts_->phase));
+  return std::make_shared<Addressee>(system().spawn<quietly>(set_actor, &set, parts_->phase),
+                                     nullptr, &set);
 }
 
 void Stage::cue(std::span<const Mailbox* const> mailboxes, Cue cue) {
+  if (in_place_) {
+    for (const Mailbox* mailbox : mailboxes) {
+      switch (cue) {
+        case Cue::match: (*mailbox)->set->match(); break;
+        case Cue::take_turn: (*mailbox)->instance->take_turn(); break;
+        case Cue::update: (*mailbox)->set->update(); break;
+      }
+    }
+    return;
+  }
   Phase& phase = *parts_->phase;
   auto* router = caf::actor_cast<caf::event_based_actor*>(phase.router);
   // CAF takes a lock four times for each message to tell its logger, which is off, who runs.
   if (parts_->own && !parts_->seeded) caf::logger::set_current_actor_system(nullptr);
   phase.pending = mailboxes.size();
   for (const Mailbox* mailbox : mailboxes) {
-    const caf::actor& actor = **mailbox;
+    const caf::actor& actor = (*mailbox)->actor;
     hand_over(body(actor));
     switch (cue) {
       case Cue::match: router->send(actor, Match::value); break;
@@ -191,6 +211,10 @@ void Stage::cue(std::span<const Mailbox* const> mailboxes, Cue cue) {
 }
 
 void Stage::wake_router() {
+  if (in_place_) {
+    parts_->router_woken = true;
+    return;
+  }
   hand_over(body(parts_->phase->router));
   caf::anon_send(parts_->phase->router, Proceed::value);
 }
@@ -207,10 +231,15 @@ bool Stage::on_scheduler() const {
 }
 
 std::size_t Stage::runnable() const {
-  return parts_->by_hand().jobs.size();
+  return parts_->by_hand().jobs.size() + (parts_->router_woken ? 1 : 0);
 }
 
 void Stage::run(std::size_t which) {
+  if (std::exchange(parts_->router_woken, false)) {
+    const Acting acting{Role::engine};
+    parts_->router->proceed();
+    return;
+  }
   auto& scheduler = parts_->by_hand();
   std::swap(scheduler.jobs.front(), scheduler.jobs[which]);
   scheduler.run_once();

@@ -8,7 +8,6 @@
 #include <span>
 
 namespace caf {
-class actor;         // NOLINT(readability-identifier-naming)
 class actor_system;  // NOLINT(readability-identifier-naming)
 }  // namespace caf
 
@@ -27,13 +26,15 @@ class Router;
 class SubscriptionSet;
 
 /// The address of an actor, which lives as long as this does.
-using Mailbox = std::shared_ptr<const caf::actor>;
+using Mailbox = std::shared_ptr<const struct Addressee>;
 
 /// What the router can ask of the other actors.
 enum class Cue : std::uint8_t { match, take_turn, update };
 
 /// The CAF actors of an engine. Each is a short table from message to a function of a plain class,
 /// which has the rules and must outlive `stop()`.
+///
+/// Under seed 0 there is no order to choose, so a cue calls those functions in place.
 class Stage {
  public:
   explicit Stage(const Options& options);
@@ -47,7 +48,10 @@ class Stage {
   Mailbox spawn(InstanceActor& instance);
   Mailbox spawn(SubscriptionSet& set);
 
-  /// From the router's actor. It proceeds when they have all acted.
+  [[nodiscard]] bool in_place() const { return in_place_; }
+
+  /// From the router's actor. It proceeds when they have all acted, or goes on if that was in
+  /// place.
   void cue(std::span<const Mailbox* const> mailboxes, Cue cue);
   /// From any thread: lets a sleeping router proceed.
   void wake_router();
@@ -63,6 +67,7 @@ class Stage {
  private:
   struct Parts;
 
+  bool in_place_;
   std::unique_ptr<Parts> parts_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -35,13 +36,15 @@ struct Workers::Shared {
   std::condition_variable task_finished{};
   std::deque<std::packaged_task<void()>> tasks{};
   std::vector<std::thread> threads{};
-  std::size_t running = 0;
+  std::atomic<std::size_t> waiting = 0;  ///< The number of `tasks`, to be read with no lock.
+  std::atomic<std::size_t> running = 0;
   std::uint64_t finished = 0;
   bool stopped = false;
 
   void run_front(std::unique_lock<std::mutex>& lock) {
     auto task = std::move(tasks.front());
     tasks.pop_front();
+    --waiting;
     ++running;
     lock.unlock();
     {
@@ -83,6 +86,7 @@ void Workers::post_task(std::packaged_task<void()> task) {
     return;
   }
   shared.tasks.push_back(std::move(task));
+  ++shared.waiting;
   const std::size_t threads = shared.threads.size();
   if (threads < shared.thread_limit && threads < shared.running + shared.tasks.size()) {
     shared.threads.emplace_back([kept = shared_] { kept->serve(); });
@@ -92,13 +96,11 @@ void Workers::post_task(std::packaged_task<void()> task) {
 }
 
 std::size_t Workers::backlog() const {
-  const std::scoped_lock lock{shared_->mutex};
-  return shared_->tasks.size();
+  return shared_->waiting;
 }
 
 bool Workers::runnable() const {
-  const std::scoped_lock lock{shared_->mutex};
-  return !shared_->tasks.empty() && shared_->running == 0;
+  return shared_->waiting > 0 && shared_->running == 0;
 }
 
 void Workers::run_one() {

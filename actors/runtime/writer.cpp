@@ -117,9 +117,11 @@ void Writer::count_commit(std::chrono::steady_clock::duration took) {
   gate_.publish(commits_);
 }
 
+// Blocking calls are answered last, so that `wait_idle` finds the callbacks of its group posted.
 void Writer::release(Group& group) {
   if (failure_) group.events.clear();
   log_incidents(gate_, group.events);
+  std::vector<std::unique_ptr<Errand>> called_back;
   for (auto& errand : group.errands) {
     if (failure_) errand->refusal = failure_;
     if (errand->awaits() == Errand::Awaits::store && !failure_) {
@@ -131,22 +133,25 @@ void Writer::release(Group& group) {
           gate.callbacks.post([&gate, read = std::move(reading)] { gate.answer(*read); });
         }
       });
-    } else if (errand->direct) {
-      gate_.answer(*errand);
-      errand.reset();
+    } else if (!errand->direct) {
+      if (called_back.empty()) called_back.reserve(group.errands.size());
+      called_back.push_back(std::move(errand));
     }
   }
-  std::erase(group.errands, nullptr);
-  if (group.errands.empty() && group.events.empty()) return;
-  gate_.callbacks.post([&gate = gate_, errands = std::move(group.errands),
-                        events = std::move(group.events), listeners = group.listeners]() mutable {
-    if (listeners) tell(gate, *listeners, events);
-    for (std::size_t at = 0; at < errands.size(); ++at) {
-      prefetch_ahead(errands, at);
-      gate.answer(*errands[at]);
-      errands[at].reset();
-    }
-  });
+  if (!called_back.empty() || (group.listeners && !group.events.empty())) {
+    gate_.callbacks.post([&gate = gate_, errands = std::move(called_back),
+                          events = std::move(group.events), listeners = group.listeners]() mutable {
+      if (listeners) tell(gate, *listeners, events);
+      for (std::size_t at = 0; at < errands.size(); ++at) {
+        prefetch_ahead(errands, at);
+        gate.answer(*errands[at]);
+        errands[at].reset();
+      }
+    });
+  }
+  for (auto& errand : group.errands) {
+    if (errand) gate_.answer(*std::exchange(errand, {}));
+  }
 }
 
 }  // namespace signalbox::actors

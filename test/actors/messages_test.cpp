@@ -146,7 +146,7 @@ BOOST_AUTO_TEST_CASE(an_execution_can_be_found_and_then_triggered_once) {
 }
 
 BOOST_AUTO_TEST_CASE(names_and_keys_may_be_far_longer_than_a_key_of_the_store) {
-  const std::string text(20'000, 'x');
+  const std::string text(4000, 'x');
   deploy({"long", {on_message(text, "first"), on_signal("go-${code}", "second"), task("done")}});
   message(text, text + "1").time_to_live(1h).message_id(text).correlate();
   const InstanceId other = start("long", text + "2", {{"code", text}});

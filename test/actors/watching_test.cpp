@@ -126,6 +126,27 @@ BOOST_AUTO_TEST_CASE(instances_are_paged_newest_first_across_gaps) {
   BOOST_TEST(walk(FindInstances::Among::unfinished) == all);
 }
 
+BOOST_AUTO_TEST_CASE(a_throwaway_engine_in_place_shows_all_that_it_has_answered) {
+  options = {
+      .history_time_to_live = 1h, .throwaway = true, .manual_clock = new_year, .scheduler_seed = 0};
+  reopen();
+  deploy(order);
+  const auto ended = [this] {
+    return engine->execute(FindInstances{.among = FindInstances::Among::ended}).count;
+  };
+  for (std::size_t count = 1; count <= 3000; ++count) {
+    const InstanceId id = start("order");
+    if (count % 3 == 0) engine->cancel(id);
+    if (count % 1200 == 0) BOOST_TEST(ended() == count / 3);
+  }
+  BOOST_TEST(engine->metrics().commits.count < 10U);
+  engine->backup(folder.path() / "copy");
+  BOOST_TEST(Engine{{.store = folder.path() / "copy"}}.create_task_query().count() == 2000U);
+  engine->advance(2h);
+  BOOST_TEST(ended() == 0U);
+  BOOST_TEST(engine->create_task_query().list().size() == 2000U);
+}
+
 BOOST_AUTO_TEST_CASE(the_buffer_is_bounded_in_bytes) {
   options.max_buffered_bytes = 2500;
   reopen();
