@@ -146,10 +146,12 @@ Routine<Receipt> perform(Context& context, Errand& errand, Correlation& correlat
     request.remember(receipt);
     if (errand.outbox.empty()) break;
 
-    // Some receivers of a broadcast may have moved on before it came to them.
+    // Some receivers of a broadcast may have moved on before it came to them. A lone one has it
+    // already, and the outbox holds only what follows from that.
+    const bool fanned_out = correlation.all && errand.outbox.begin()->depth == 0;
     std::vector<WaitId> taken;
     co_await follow_through(context, errand, &taken);
-    if (!correlation.all || taken == receipt.delivered) break;
+    if (!fanned_out || taken == receipt.delivered) break;
     receipt.delivered = std::move(taken);
     request.remember(receipt);
   } while (reached_nothing(receipt) && !errand.refusal);

@@ -145,6 +145,17 @@ BOOST_AUTO_TEST_CASE(an_execution_can_be_found_and_then_triggered_once) {
   BOOST_TEST(refused(ErrorCode::not_found, trigger));
 }
 
+BOOST_AUTO_TEST_CASE(a_lone_receiver_of_a_broadcast_gets_it_once_whatever_it_throws) {
+  deploy({"relay",
+          {on_signal("go", "first"), as_throw(on_signal("gone")), on_signal("go", "second")}});
+  const InstanceId relay = start("relay");
+
+  const Receipt receipt = engine->create_signal_event("go").send();
+
+  BOOST_TEST(receipt.delivered.size() == 1U);
+  BOOST_TEST(where(relay) == "second");
+}
+
 BOOST_AUTO_TEST_CASE(names_and_keys_may_be_far_longer_than_a_key_of_the_store) {
   const std::string text(4000, 'x');
   deploy({"long", {on_message(text, "first"), on_signal("go-${code}", "second"), task("done")}});
