@@ -196,13 +196,24 @@ BOOST_AUTO_TEST_CASE(a_job_is_retried_becomes_an_incident_and_is_repaired) {
   BOOST_TEST(waiting_at("packed") == 1U);
 }
 
-BOOST_AUTO_TEST_CASE(a_worker_elsewhere_finishes_a_job_by_its_id) {
+BOOST_AUTO_TEST_CASE(a_worker_elsewhere_locks_a_job_and_finishes_it) {
   start("order", 17);
-  for (const auto& job :
-       engine.create_wait_query().kind(signalbox::WaitKind::job).name("charge-card").list()) {
-    engine.execute(signalbox::CompleteJob{job.id, {{"paid", true}}});
+  const signalbox::LockJobs fetch{
+      .worker = "till-3", .topics = {{"charge-card", 1min}}, .limit = 10, .wait = 20s};
+  for (const signalbox::LockedJob& job : engine.execute(fetch)) {
+    engine.execute(signalbox::CompleteJob{job.id, {{"paid", true}}, {}, "till-3"});
   }
   BOOST_TEST(waiting_at("packed") == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_record_of_a_log_takes_effect_once) {
+  const signalbox::StartInstance order{.definition_key = "order", .variables = {{"orderId", 17}}};
+  const auto take = [&] { engine.execute(order, signalbox::Origin{"orders-0", 0}); };
+  take();
+  BOOST_CHECK_THROW(take(), signalbox::Error);
+  const auto next = engine.execute(signalbox::FindSources{"orders-0"}).items.at(0).watermark;
+  BOOST_TEST(next == 1U);
+  BOOST_TEST(engine.metrics().population.instances == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(a_task_is_claimed_and_completed_and_leaves_history) {
