@@ -74,7 +74,8 @@ class QueryInInstances : public Query<Self, Command, Item> {
   Self& definition_key(std::string key) { return this->set(in().definition_key, std::move(key)); }
   Self& definition_id(DefinitionId id) { return this->set(in().definition, id); }
   Self& version_tag(std::string tag) { return this->set(in().version_tag, std::move(tag)); }
-  /// Only instances with a higher id. Unlike `first`, it pages through a million at an even cost.
+  Self& newest_first() { return this->set(in().newest_first, true); }
+  /// Only instances that come later. Unlike `first`, it pages through a million at an even cost.
   Self& after(InstanceId id) { return this->set(in().after, id); }
   Self& suspended() { return this->set(in().suspended, true); }
   Self& active() { return this->set(in().suspended, false); }
