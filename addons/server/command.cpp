@@ -1,0 +1,121 @@
+// `signalbox serve`.
+
+#include "serve.hpp"
+
+#include <signalbox/engine.hpp>
+
+#include <subcommand.hpp>
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstdio>
+#include <map>
+
+namespace signalbox::cli {
+namespace {
+
+struct ServeCall {
+  Serving serving;
+  ServeHost::Run host;
+};
+
+sigset_t stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  return signals;
+}
+
+void print_log_line(LogLevel level, std::string_view line) {
+  constexpr std::array levels{"info", "warning", "error"};
+  const auto now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  fmt::print(stderr, "{} {}: {}\n", format_time(now), levels.at(static_cast<std::size_t>(level)),
+             line);
+}
+
+void serve_one_engine(const Serving& serving) {
+  Engine engine{serving.engine};
+  if (!serving.models.empty()) engine.deploy(serving.models);
+  serving.serve(engine);
+}
+
+ExitStatus run(const ServeCall& call) {
+  // Threads inherit the mask, so it is set before the first one starts.
+  const sigset_t signals = stop_signals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+
+  Serving serving = call.serving;
+  serving.engine.log = print_log_line;
+  if (serving.server.token_file.empty()) serving.server.token_file = serving.engine.store / "token";
+  call.host(serving);
+  return success;
+}
+
+void add_engine_options(CLI::App& command, Options& engine) {
+  static const std::map<std::string, History> levels{{"none", History::none},
+                                                     {"instances", History::instances},
+                                                     {"activities", History::activities}};
+  command.add_option("--store", engine.store, "The store's folder, created if need be")->required();
+  command
+      .add_option_function<std::string>(
+          "--history", [&engine](const std::string& level) { engine.history = levels.at(level); },
+          "What is kept of ended instances")
+      ->check(CLI::IsMember({"none", "instances", "activities"}))
+      ->default_str("instances");
+  command.add_option("--time-zone", engine.time_zone, "Of cron timers and dates with no offset")
+      ->capture_default_str();
+}
+
+void add_server_options(CLI::App& command, ServerOptions& server) {
+  command.add_option("--port", server.port, "0 for any that is free")->capture_default_str();
+  command.add_option("--listen", server.address, "An IP address; beyond loopback, TLS is needed")
+      ->capture_default_str();
+  command.add_option("--host", server.hosts, "A name that clients use for this server; may repeat")
+      ->allow_extra_args(false);
+  command.add_option("--token-file", server.token_file, "In place of STORE/token");
+  auto* certificate = command.add_option("--tls-cert", server.certificate, "A PEM chain");
+  command.add_option("--tls-key", server.private_key, "Its PEM key")->needs(certificate);
+  command.add_flag("--behind-tls-proxy", server.behind_tls_proxy, "A proxy provides TLS");
+  command.add_option("--max-connections", server.max_connections, "Open at once")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  command.add_option("--max-body", server.max_body_bytes, "Bytes in a request's body")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+}
+
+void define_serve(CLI::App& program) {
+  auto& command = *program.add_subcommand("serve", "Serve a store over HTTP, with the console");
+  ServeCall& call = runs<ServeCall>(command, run);
+  command.add_option("models", call.serving.models, "Files to deploy together at the start")
+      ->check(CLI::ExistingFile);
+  add_engine_options(command, call.serving.engine);
+  add_server_options(command, call.serving.server);
+  call.host = ServeHost::chosen() != nullptr ? ServeHost::chosen()(command) : serve_one_engine;
+  command.footer(
+      "Clients send the token in SIGNALBOX_TOKEN, or else the one that is made in STORE/token.\n\n"
+      "Example:\n  signalbox serve --store orders.store order.bpmn");
+}
+
+const Subcommands serve_command{define_serve};
+
+}  // namespace
+
+void Serving::announce_and_wait(const Server& running) const {
+  const char* given = std::getenv("SIGNALBOX_TOKEN");
+  const bool is_given = given != nullptr && running.token() == given;
+  print_log_line(LogLevel::info,
+                 "the token is in " + (is_given ? "SIGNALBOX_TOKEN" : server.token_file.string()));
+  fmt::print("Serving {}\n", running.url());
+  std::fflush(stdout);
+
+  const sigset_t signals = stop_signals();
+  int received = 0;
+  sigwait(&signals, &received);
+  print_log_line(LogLevel::info, "stopping");
+}
+
+}  // namespace signalbox::cli
