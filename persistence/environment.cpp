@@ -19,6 +19,7 @@ constexpr std::size_t first_map_size = std::size_t{1} << 20U;
 constexpr std::size_t largest_growth = std::size_t{1} << 30U;
 constexpr std::size_t two_header_pages = 8192;
 constexpr unsigned max_readers = 2048;
+constexpr std::size_t writes_per_reader_check = 32;
 /// New readers stand back so that a remap gets its turn, but only this long: their thread may hold
 /// the very reader that the remap waits for.
 constexpr std::chrono::milliseconds readers_patience{20};
@@ -162,9 +163,15 @@ void Environment::prepare_to_write(bool sync) {
   if ((flags & MDB_RDONLY) != 0) check(EACCES, "write data.mdb");
   check(mdb_env_set_flags(handle_.get(), MDB_NOSYNC, sync ? 0 : 1), "open");
   extend_file(map_size());
+  // Else a power loss could leave a copy neither as long as its pages nor as long as its map.
+  if (sync) check(mdb_env_sync(handle_.get(), 1), "sync data.mdb");
 }
 
 void Environment::write(const std::function<void(Transaction&)>& apply) {
+  // A reader that was killed would keep its pages from reuse for ever.
+  if (writes_++ % writes_per_reader_check == 0) {
+    check(mdb_reader_check(handle_.get(), nullptr), "check for dead readers");
+  }
   for (;;) {
     try {
       // Declared first, so that it leaves after the transaction has ended.
@@ -176,8 +183,6 @@ void Environment::write(const std::function<void(Transaction&)>& apply) {
       check(mdb_txn_commit(std::exchange(transaction.handle, nullptr)), "commit");
       return;
     } catch (const MapFull&) {
-      // A reader that was killed would keep its pages from reuse for ever.
-      check(mdb_reader_check(handle_.get(), nullptr), "check for dead readers");
       const std::size_t larger = map_size() + std::min(map_size(), largest_growth);
       extend_file(larger);
       remap(larger);

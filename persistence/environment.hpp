@@ -101,6 +101,8 @@ class Environment {
   Handle handle_;
   std::array<MDB_dbi, table_count + 1> tables_{};
 
+  std::size_t writes_ = 0;
+
   std::mutex mutex_;
   std::condition_variable changed_;
   std::size_t open_transactions_ = 0;

@@ -26,18 +26,25 @@ constexpr std::string_view format_in_backup = "format.backup";
 constexpr std::string_view workshop_folder = "compacting";
 constexpr std::string_view readers_file = "lock.mdb";
 
-void sync_folder(const fs::path& folder) {
-  const Descriptor opened{folder, O_RDONLY | O_DIRECTORY};
-  if (opened.number < 0 || ::fsync(opened.number) != 0) fail_to(folder, "sync the folder");
+/// Any of them may be new, also from an earlier try that failed. One that is not writable, or is on
+/// another file system, is not ours.
+void sync_folders_above(const fs::path& folder) {
+  const auto device_of = [](const fs::path& path) {
+    struct stat status{};
+    return ::stat(path.c_str(), &status) == 0 ? status.st_dev : dev_t{};
+  };
+  for (fs::path above = fs::canonical(folder); above.has_relative_path();) {
+    above = above.parent_path();
+    if (device_of(above) != device_of(folder) || ::access(above.c_str(), R_OK | W_OK) != 0) return;
+    sync_folder(above);
+  }
 }
 
 fs::path with_folder_made(const fs::path& folder, mode_t mode) {
   if (fs::exists(folder)) return folder;
   const fs::path whole = fs::absolute(folder);
-  const fs::path parent = (whole.has_filename() ? whole : whole.parent_path()).parent_path();
-  with_folder_made(parent, 0777);
+  with_folder_made((whole.has_filename() ? whole : whole.parent_path()).parent_path(), 0777);
   if (::mkdir(folder.c_str(), mode) != 0 && errno != EEXIST) fail_to(folder, "make the folder");
-  sync_folder(parent);
   return folder;
 }
 
@@ -90,6 +97,7 @@ void write_format(const fs::path& folder, std::string_view name) {
 /// The format file is written first and gets its name last.
 void fill(const fs::path& folder, std::string_view unfinished,
           const std::function<void()>& write_data) {
+  sync_folders_above(folder);
   write_format(folder, unfinished);
   sync_folder(folder);
   fs::remove(folder / data_file);
@@ -159,6 +167,11 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
+void sync_folder(const fs::path& folder) {
+  const Descriptor opened{folder, O_RDONLY | O_DIRECTORY};
+  if (opened.number < 0 || ::fsync(opened.number) != 0) fail_to(folder, "sync the folder");
+}
+
 bool holds_store(const fs::path& folder) {
   if (!fs::exists(folder)) return false;
   if (fs::exists(folder / format_file)) {
@@ -188,11 +201,9 @@ void create_backup(const fs::path& folder, const std::function<void()>& write_da
   try {
     fill(folder, format_in_backup, write_data);
   } catch (...) {
-    // A full disk gets its room back.
+    // A full disk gets its room back. The rest stays, since a crash could undo its removal by half.
     std::error_code ignored;
-    for (const auto name : {format_file, data_file, readers_file, format_in_backup}) {
-      fs::remove(folder / name, ignored);
-    }
+    if (fs::exists(folder / format_in_backup, ignored)) fs::remove(folder / data_file, ignored);
     throw;
   }
 }

@@ -15,6 +15,7 @@ inline constexpr mode_t private_file = 0600;
 /// An open file or folder. `number` is negative if it could not be opened.
 struct Descriptor {
   Descriptor(const std::filesystem::path& path, int flags);
+  explicit Descriptor(int opened) : number{opened} {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor();
@@ -64,6 +65,9 @@ class TemporaryFolder {
  private:
   std::filesystem::path path_;
 };
+
+/// Makes the names in it durable.
+void sync_folder(const std::filesystem::path& folder);
 
 /// True for a store of this version's format, and false for a folder in which one may be created.
 /// Throws for anything else. It changes nothing.

@@ -94,6 +94,8 @@ void Store::Parts::open(const std::filesystem::path& folder, Options options) {
   }
   environment = Environment::share(folder);
   environment->prepare_to_write(options.sync);
+  // Whoever made, copied or compacted the store may have died between a rename and its sync.
+  if (options.sync) sync_folder(folder);
 }
 
 bool Store::Parts::gather(std::span<const Batch* const> batches) {

@@ -1,7 +1,10 @@
 #include "persistence/journal.hpp"
-#include "chance.hpp"
+#include "churn.hpp"
+#include "persistence/audit.hpp"
 #include "persistence/folder.hpp"
 #include "persistence/store.hpp"
+
+#include <signalbox/error.hpp>
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,107 +15,13 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
-#include <map>
+#include <fstream>
+#include <iostream>
 #include <set>
 #include <thread>
 
 namespace signalbox::persistence {
 namespace {
-
-/// A seeded series of commits to two large tables, and what those should hold after each.
-class Churn {
- public:
-  static constexpr std::array tables{Table::snapshots, Table::history};
-  static constexpr std::uint64_t population = 1500;
-  static constexpr std::uint64_t spacing = 10;
-
-  /// The first fills the tables. Each notes its number in `meta`.
-  Batch next_commit() {
-    Batch batch;
-    for (const Table table : tables) {
-      if (commits_ == 0) {
-        for (std::uint64_t row = 0; row < population; ++row) put(batch, table, {row * spacing});
-      }
-      for (auto left = chance_.below(50); left > 0; --left) change(batch, table, any_key());
-      if (chance_.one_in(4)) change_neighbours(batch, table);
-      if (chance_.one_in(4)) change(batch, table, rows_[table].rbegin()->first);
-    }
-    batch.put(Table::meta, {1}, std::to_string(++commits_));
-    return batch;
-  }
-
-  /// Catches up with the reader's commit, and compares all that it can be asked.
-  bool agrees_with(Reader& reader) {
-    const int seen = std::stoi(std::string{reader.get(Table::meta, {1}).value_or("0")});
-    while (commits_ < seen) next_commit();
-    return commits_ == seen &&
-           std::ranges::all_of(tables, [&](Table table) { return agrees_on(table, reader); });
-  }
-
-  [[nodiscard]] int commits() const { return commits_; }
-
- private:
-  Key any_key() { return {chance_.below(population) * spacing, chance_.below(2)}; }
-
-  void put(Batch& batch, Table table, Key key) {
-    std::string& bytes = rows_[table][key];
-    bytes = std::to_string(chance_.number());
-    bytes.resize(chance_.one_in(30) ? 5000 : 700 + chance_.below(300), '.');
-    batch.put(table, key, bytes);
-  }
-
-  void change(Batch& batch, Table table, Key key) {
-    auto& rows = rows_[table];
-    if (chance_.one_in(15)) {
-      batch.erase_all(table, key.first);
-      rows.erase(rows.lower_bound({key.first}), rows.lower_bound({key.first + 1}));
-      if (chance_.one_in(2)) put(batch, table, key);
-    } else if (chance_.one_in(3)) {
-      batch.erase(table, key);
-      rows.erase(key);
-    } else {
-      put(batch, table, key);
-    }
-  }
-
-  void change_neighbours(Batch& batch, Table table) {
-    const std::uint64_t first = any_key().first;
-    for (std::uint64_t step = 0; step < 12; ++step) {
-      change(batch, table, {first + (step / 2 * spacing), step % 2});
-    }
-  }
-
-  bool agrees_on(Table table, Reader& reader) {
-    const auto& rows = rows_[table];
-    const auto last = reader.last(table);
-    if (last.has_value() == rows.empty()) return false;
-    if (last && (last->key != rows.rbegin()->first || last->bytes != rows.rbegin()->second)) {
-      return false;
-    }
-    test::Chance probes{static_cast<std::uint64_t>(commits_)};
-    for (int left = 100; left > 0; --left) {
-      const Key key{probes.below(population) * spacing, probes.below(2)};
-      const auto found = reader.get(table, key);
-      if (rows.contains(key) ? found != rows.at(key) : found.has_value()) return false;
-    }
-    return scan_agrees(table, reader, {}) &&
-           scan_agrees(table, reader, {probes.below(population * spacing)});
-  }
-
-  bool scan_agrees(Table table, Reader& reader, Key from) {
-    const auto& rows = rows_[table];
-    Scan scan{reader, table, from};
-    const auto comes_next = [&scan](const auto& expected) {
-      const auto row = scan.next();
-      return row && row->key == expected.first && row->bytes == expected.second;
-    };
-    return std::all_of(rows.lower_bound(from), rows.end(), comes_next) && !scan.next();
-  }
-
-  test::Chance chance_{6};
-  int commits_ = 0;
-  std::map<Table, std::map<Key, std::string>> rows_;
-};
 
 struct WithJournal {
   struct Facts {
@@ -243,6 +152,53 @@ BOOST_AUTO_TEST_CASE(a_compacted_store_is_smaller_and_goes_on) {
   BOOST_TEST(agrees(store));
   while (churn.commits() < 250) store.commit(churn.next_commit());
   BOOST_TEST(agrees(store));
+}
+
+// The key of a damaged word is unknown, so no row of any table can be trusted to be the latest.
+BOOST_AUTO_TEST_CASE(a_damaged_row_of_the_journal_closes_the_whole_store) {
+  {
+    Store store{folder, {.sync = false}};
+    store.commit(churn.next_commit());
+    Batch batch;
+    for (std::uint64_t row = 0; row < 20; ++row) {
+      batch.put(Table::history, {row * 500}, row == 7 ? "a precious order" : "another");
+    }
+    store.commit(batch);
+  }
+  BOOST_REQUIRE(audit(folder).empty());
+  std::fstream file{folder / data_file, std::ios::in | std::ios::out | std::ios::binary};
+  const std::string bytes{std::istreambuf_iterator{file}, {}};
+  file.seekp(static_cast<std::streamoff>(bytes.find("precious"))).put('P').flush();
+
+  const auto names_it = [](const Error& error) {
+    return error.message().find("record journal/") != std::string::npos;
+  };
+  BOOST_TEST(audit(folder).at(0).find("record journal/") != std::string::npos);
+  Store store{folder};
+  BOOST_CHECK_EXCEPTION(Reader{store}, Error, names_it);
+  BOOST_CHECK_EXCEPTION(store.backup(scratch.path() / "backup"), Error, names_it);
+  BOOST_CHECK_EXCEPTION(store.commit(churn.next_commit()), Error, names_it);
+}
+
+// It takes a minute, so it runs only when it is named.
+BOOST_AUTO_TEST_CASE(a_million_rows_level_off, *boost::unit_test::disabled()) {
+  constexpr std::uint64_t rows = 1'000'000;
+  constexpr std::uint64_t per_commit = 1000;
+  Store store{folder, {.sync = false}};
+  test::Chance chance{1};
+  std::vector<std::uint64_t> sizes;
+  Batch batch;
+  for (std::uint64_t write = 0; write < 13 * rows; ++write) {
+    const Key key{write < rows ? write : chance.below(rows)};
+    batch.put(Table::snapshots, key, std::string(150 + chance.below(100), 'x'));
+    if ((write + 1) % per_commit != 0) continue;
+    store.commit(batch);
+    batch.clear();
+    if ((write + 1) % rows != 0) continue;
+    sizes.push_back(store.bytes());
+    std::cout << sizes.size() - 1 << " million writes: " << sizes.back() / 1'000'000 << " MB\n";
+  }
+  BOOST_TEST(sizes.back() < sizes.at(6) * 21 / 20);
 }
 
 BOOST_AUTO_TEST_CASE(endless_churn_keeps_the_journal_and_the_file_small) {

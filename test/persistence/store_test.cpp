@@ -1,6 +1,7 @@
 #include "persistence/store.hpp"
 
 #include "chance.hpp"
+#include "persistence/environment.hpp"
 #include "persistence/folder.hpp"
 
 #include <signalbox/error.hpp>
@@ -237,6 +238,19 @@ BOOST_AUTO_TEST_CASE(a_later_onlooker_finds_growth_by_another_process) {
   const Store later{folder, {.read_only = true}};
   BOOST_CHECK(Reader{later}.get(Table::history, {8}) == large);
   BOOST_TEST(rows_of(onlooker).size() == 1U);
+}
+
+// As when `signalbox inspect` is piped into `head`.
+BOOST_AUTO_TEST_CASE(an_onlooker_that_died_does_not_make_the_store_grow) {
+  Store store{folder, {.sync = false}};
+  put(store, {1}, std::string(8 * megabyte, 'x'));
+  const std::uint64_t before = store.bytes();
+  BOOST_TEST(in_child([&]() -> bool {
+    Environment own{folder, Environment::Mode::open};
+    std::_Exit(own.begin_reading().release() != nullptr ? 0 : 1);
+  }));
+  for (int commit = 0; commit < 1000; ++commit) put(store, {2}, std::to_string(commit));
+  BOOST_TEST(store.bytes() < before + (2 * megabyte));
 }
 
 BOOST_AUTO_TEST_CASE(a_backup_overwrites_nothing_but_one_that_was_not_finished) {
