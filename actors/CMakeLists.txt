@@ -1,5 +1,5 @@
 signalbox_layer(actors
-  engine.cpp executor.cpp machine.cpp mailbox.cpp
+  engine.cpp executor.cpp machine.cpp mailbox.cpp store_tools.cpp
   books/buffer.cpp books/census.cpp books/deployments.cpp books/directory.cpp books/jobs.cpp books/receipts.cpp
   books/runs.cpp books/sources.cpp books/start_subscriptions.cpp books/timers.cpp
   commands/bounds.cpp commands/catalog_queries.cpp commands/jobs.cpp commands/transport.cpp
