@@ -97,8 +97,8 @@ TimePoint Machine::wait_idle() {
   if (stage_.in_place()) return run_to_rest();
   while (true) {
     const std::uint64_t follow_ups = gate_->follow_ups();
-    const TimePoint now = gate_->clock.now();
     const TimePoint next = settle();
+    const TimePoint now = gate_->clock.now();
     if (options_.scheduler_seed) {
       gate_->run_until([] { return false; });
     } else {
