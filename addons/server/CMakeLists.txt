@@ -25,7 +25,7 @@ server_sources(routing routing/call.cpp routing/encoding.cpp routing/input.cpp r
   routing/openapi.cpp routing/route.cpp camunda/instance_filters.cpp camunda/typed_value.cpp)
 server_sources(own own/correlation.cpp own/instances.cpp own/models.cpp)
 server_sources(camunda camunda/correlation.cpp camunda/external_tasks.cpp camunda/instances.cpp
-  camunda/repository.cpp camunda/tasks.cpp camunda/variables.cpp)
+  camunda/positions.cpp camunda/repository.cpp camunda/tasks.cpp camunda/variables.cpp)
 
 foreach(target signalbox_server signalbox_server_apart)
   signalbox_target(${target})
@@ -37,6 +37,12 @@ foreach(target signalbox_server signalbox_server_apart)
 endforeach()
 # A request's time goes to system calls, so more optimisation would only slow the build.
 target_compile_options(signalbox_server PRIVATE -O1 -fno-semantic-interposition)
+
+include(GNUInstallDirs)
+install(TARGETS signalbox_server signalbox_console EXPORT signalbox-targets
+  INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES openapi.json TYPE DOC)
 
 signalbox_subcommands(command.cpp signalbox::server)
 target_include_directories(signalbox-cli PRIVATE .)

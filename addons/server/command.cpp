@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <sys/resource.h>
+
 #include <csignal>
 #include <cstdio>
 #include <map>
@@ -41,15 +43,26 @@ void serve_one_engine(const Serving& serving) {
   serving.serve(engine);
 }
 
+/// The usual soft limit of 1,024 would leave many connections and a store too few.
+void allow_all_descriptors() {
+  rlimit descriptors{};
+  getrlimit(RLIMIT_NOFILE, &descriptors);
+  descriptors.rlim_cur = descriptors.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &descriptors);
+}
+
 ExitStatus run(const ServeCall& call) {
   // Threads inherit the mask, so it is set before the first one starts.
   const sigset_t signals = stop_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
+  allow_all_descriptors();
 
   Serving serving = call.serving;
   serving.engine.log = print_log_line;
-  if (serving.server.token_file.empty()) serving.server.token_file = serving.engine.store / "token";
+  ServerOptions& server = serving.server;
+  if (server.token_file.empty()) server.token_file = serving.engine.store / "token";
+  server.max_total_body_bytes = std::max(server.max_total_body_bytes, server.max_body_bytes);
   call.host(serving);
   return success;
 }

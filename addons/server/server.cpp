@@ -19,8 +19,8 @@ Router all_routes() {
   Router router;
   for (const auto add :
        {own::add_model_routes, own::add_instance_routes, own::add_correlation_routes,
-        camunda::add_repository_routes, camunda::add_instance_routes, camunda::add_variable_routes,
-        camunda::add_correlation_routes, camunda::add_task_routes,
+        camunda::add_repository_routes, camunda::add_instance_routes, camunda::add_position_routes,
+        camunda::add_variable_routes, camunda::add_correlation_routes, camunda::add_task_routes,
         camunda::add_external_task_routes}) {
     add(router);
   }

@@ -3,6 +3,8 @@
 #include "camunda/instance_filters.hpp"
 #include "camunda/routes.hpp"
 
+#include <set>
+
 // Process instances, running and in history.
 
 namespace signalbox::server::camunda {
@@ -167,14 +169,52 @@ void start_instance(Call& call) {
   reply(started);
 }
 
-void answer_instances(Call& call, InstanceFilters& filters, Among among, Shape<Instance> shape,
+/// Adds a copy of `query` for each instance that is in all the sets.
+void add_for_each(const FindInstances& query, std::span<const std::set<InstanceId>> sets,
+                  std::vector<FindInstances>& queries) {
+  for (const InstanceId id : sets.front()) {
+    if (std::ranges::all_of(sets, [id](const auto& set) { return set.contains(id); })) {
+      queries.emplace_back(query).in.instance = id;
+    }
+  }
+}
+
+template <class Item>
+void add_owners(const Page<Item>& found, std::set<InstanceId>& owners) {
+  Listing::check_scanned(found.count + owners.size());
+  for (const Item& item : found.items) owners.insert(item.id.instance);
+}
+
+void answer_instances(Call& call, InstanceFilters filters, Among among, Shape<Instance> shape,
                       Listing listing) {
+  const bool historic = call.is_at("history");
   filters.by_any("processInstanceIds", &InstanceFilter::instance)
       .by_suspension()
       .by_variables("variables");
-  std::vector<FindInstances> queries = filters.spread(FindInstances{.among = among});
+  const bool with_incident = call.in().flag(historic ? "withIncidents" : "withIncident");
+  const auto elements =
+      filters.alternatives<std::string>(historic ? "activeActivityIdIn" : "activityIdIn");
   const bool newest_first = listing.leave_sort_to_engine("id");
-  for (FindInstances& query : queries) query.in.newest_first = newest_first;
+  constexpr Paging scan{.limit = Listing::most + 1};
+
+  std::vector<FindInstances> wanted = filters.spread(FindInstances{.among = among});
+  std::vector<FindInstances> queries;
+  for (FindInstances& query : wanted) {
+    query.in.newest_first = newest_first;
+    std::vector<std::set<InstanceId>> owners;
+    if (!elements.empty()) owners.emplace_back();
+    for (const std::string& element : elements) {
+      FindExecutions find{.in = query.in, .element = element, .paging = scan};
+      const Page<Execution> found = co_await call.run(find);
+      add_owners(found, owners.back());
+    }
+    if (with_incident) {
+      FindIncidents find{.in = query.in, .paging = scan};
+      const Page<Incident> found = co_await call.run(find);
+      add_owners(found, owners.emplace_back());
+    }
+    owners.empty() ? queries.push_back(query) : add_for_each(query, owners, queries);
+  }
   answer_list(call, std::move(queries), shape, std::move(listing));
 }
 

@@ -1,3 +1,5 @@
+#include "camunda/repository.hpp"
+
 #include "camunda/routes.hpp"
 #include "routing/listing.hpp"
 #include "text.hpp"
@@ -235,17 +237,6 @@ void list_definitions(Call& call) {
               Listing{call, definition_filters, definition_sorts});
 }
 
-FindDefinitions definition_in_path(const Call& call) {
-  return {.definition = call.path<DefinitionId>("id"),
-          .kind = kind_in_path(call),
-          .key = call.path("key"),
-          .latest = call.is_at("key")};
-}
-
-std::string definition_described(const Call& call) {
-  return "the definition " + excerpt(call.path("id") + call.path("key"));
-}
-
 void get_definition(Call& call) {
   answer_one(call, definition_in_path(call), definition_shape, definition_described(call));
 }
@@ -324,6 +315,17 @@ constexpr auto definition_routes = std::to_array<Route>({
 });
 
 }  // namespace
+
+FindDefinitions definition_in_path(const Call& call) {
+  return {.definition = call.path<DefinitionId>("id"),
+          .kind = kind_in_path(call),
+          .key = call.path("key"),
+          .latest = call.is_at("key")};
+}
+
+std::string definition_described(const Call& call) {
+  return "the definition " + excerpt(call.path("id") + call.path("key"));
+}
 
 void add_repository_routes(Router& router) {
   constexpr std::string_view group = "Camunda: deployments and definitions";

@@ -8,6 +8,7 @@ namespace signalbox::server::camunda {
 
 void add_repository_routes(Router& router);
 void add_instance_routes(Router& router);
+void add_position_routes(Router& router);
 void add_variable_routes(Router& router);
 void add_correlation_routes(Router& router);
 void add_task_routes(Router& router);

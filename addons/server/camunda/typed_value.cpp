@@ -191,7 +191,7 @@ const Value& variable_in(const Variables& variables, std::string_view name) {
 }
 
 Value typed_input_schema() {
-  return schema_of_entries(Variables{{"$ref", "#/components/schemas/VariableValueInputDto"}});
+  return schema_of_entries(schema_named("VariableValueInputDto"));
 }
 
 }  // namespace

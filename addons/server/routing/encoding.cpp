@@ -100,6 +100,10 @@ Value schema(std::string_view type, std::string_view format) {
   return made;
 }
 
+Value schema_named(std::string_view component) {
+  return Variables{{"$ref", "#/components/schemas/" + std::string{component}}};
+}
+
 Value schema_of_names(Names names) {
   return Variables{{"type", "string"}, {"enum", boost::json::array(names.begin(), names.end())}};
 }
@@ -138,15 +142,14 @@ void Output::nulls(std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) (*this)(name, std::string_view{});
 }
 
-Value Output::take_as_component(std::string_view name) {
+Value Output::take_schema() {
   boost::json::array required;
   for (const auto& field : fields_) {
     const std::string_view key = field.key();
     if (std::ranges::count(optional_, key) == 0) required.emplace_back(key);
   }
-  (*components_)[name] = Variables{
+  return Variables{
       {"type", "object"}, {"required", std::move(required)}, {"properties", std::move(fields_)}};
-  return Variables{{"$ref", "#/components/schemas/" + std::string{name}}};
 }
 
 }  // namespace signalbox::server

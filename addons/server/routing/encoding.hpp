@@ -78,6 +78,7 @@ Value encode_plain(Dialect dialect, TimePoint time);
 Value encode_variables(const Variables& variables);
 
 Value schema(std::string_view type, std::string_view format = {});
+Value schema_named(std::string_view component);
 Value schema_of_names(Names names);
 Value schema_of_list(Value item);
 Value schema_of_entries(Value item);
@@ -111,8 +112,7 @@ class Output {
   void nulls(std::initializer_list<std::string_view> names);
 
   Value take() { return std::move(fields_); }
-  /// Enters the collected schema into the components, and refers to it.
-  Value take_as_component(std::string_view name);
+  Value take_schema();
 
  private:
   void put(std::string_view name, Value value);
@@ -175,8 +175,12 @@ Value describe_plain(Dialect dialect) {
 template <class T>
 Value describe_shape(Dialect dialect, Variables& components, const Shape<T>& shape) {
   Output out{dialect, &components};
-  shape.write(out, T{});
-  return out.take_as_component(shape.name);
+  // Its name is taken first, since a shape may contain itself.
+  if (components.emplace(shape.name, nullptr).second) {
+    shape.write(out, T{});
+    components[shape.name] = out.take_schema();
+  }
+  return schema_named(shape.name);
 }
 
 template <class V, class S>

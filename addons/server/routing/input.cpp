@@ -78,6 +78,10 @@ Variables Field::object() try {
 }
 
 std::vector<Field> Field::items() {
+  constexpr std::size_t most = 10'000;
+  const std::size_t size =
+      value.is_array() ? value.get_array().size() : std::ranges::count(to_text(value), ',') + 1U;
+  if (size > most) refuse(fmt::format("a list of at most {} items", most));
   std::vector<Field> all;
   const auto add = [&](Value item) {
     all.push_back({fmt::format("{}[{}]", name, all.size()), std::move(item)});

@@ -190,7 +190,11 @@ Paging Listing::paging(std::size_t queries) {
 
 void Listing::add_count(std::size_t count) {
   found_ += count;
-  if (found_ > most && scans()) {
+  if (scans()) check_scanned(found_);
+}
+
+void Listing::check_scanned(std::size_t count) {
+  if (count > most) {
     throw Refusal{Status::bad_request,
                   fmt::format("expected at most {} items to filter or sort in this way, found "
                               "more; narrow the query by an id, a key or a business key",

@@ -72,6 +72,8 @@ class Listing {
 
   /// For each of so many queries.
   Paging paging(std::size_t queries);
+  /// Refuses the request if so many items are too many to filter or sort outside the engine.
+  static void check_scanned(std::size_t count);
   void add_count(std::size_t count);
   void add(Value item);
   Value finish();
