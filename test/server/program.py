@@ -1,0 +1,89 @@
+"""`signalbox serve` and the sample, as programs."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from urllib.error import HTTPError
+
+from serving import SHOP, environment, serve_command, serving
+
+FETCH = "/engine-rest/external-task/fetchAndLock"
+
+
+def fetch_as(worker: str) -> object:
+    topics = [{"topicName": "charge-card", "lockDuration": 600_000}]
+    return {"workerId": worker, "maxTasks": 1, "topics": topics}
+
+
+class Program(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.store = self.folder / "store"
+
+    def refusal(self, *arguments: str | Path) -> str:
+        command = serve_command(self.store, *arguments)
+        ran = subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=60)
+        self.assertEqual(ran.returncode, 2)
+        return ran.stderr
+
+    def test_the_token_is_made_once_for_its_owner_and_sigterm_stops_cleanly(self) -> None:
+        with serving(serve_command(self.store, SHOP)) as server:
+            self.assertTrue(server.url.startswith("http://127.0.0.1:"))
+            self.assertEqual((self.store / "token").stat().st_mode & 0o777, 0o600)
+            token = (self.store / "token").read_text().strip()
+            server.call("/api/instances", token, {"definitionKey": "order"})
+            server.process.terminate()
+            self.assertEqual(server.process.wait(), 0)
+        with serving(serve_command(self.store, SHOP)) as server:
+            self.assertEqual(server.call("/api/instances/count", token), {"count": 1})
+            self.assertEqual(server.call("/api/deployments/count", token), {"count": 1})
+        (self.store / "token").chmod(0o644)
+        self.assertIn("chmod 600", self.refusal())
+
+    def test_what_was_answered_survives_a_kill_with_its_locks_and_types(self) -> None:
+        start = {"variables": {"cents": {"type": "Long", "value": 5}}}
+        with serving(serve_command(self.store, SHOP), "given") as server:
+            server.call("/engine-rest/process-definition/key/charge/start", "given", start)
+            [task] = server.call(FETCH, "given", fetch_as("first"))
+            self.assertFalse((self.store / "token").exists())
+        with serving(serve_command(self.store), "given") as server:
+            self.assertEqual(server.call(FETCH, "given", fetch_as("second")), [])
+            complete = f"/engine-rest/external-task/{task['id']}/complete"
+            server.call(complete, "given", {"workerId": "first"})
+            variables = f"/engine-rest/process-instance/{task['processInstanceId']}/variables"
+            self.assertEqual(server.call(variables, "given")["cents"]["type"], "Long")
+
+    def test_tls(self) -> None:
+        certificate, key = self.folder / "certificate.pem", self.folder / "key.pem"
+        make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test"
+        names = "-addext subjectAltName=IP:127.0.0.1"
+        files: list[str | Path] = ["-out", certificate, "-keyout", key]
+        subprocess.run([*make.split(), *names.split(), *files], check=True, capture_output=True)
+        command = serve_command(self.store, "--tls-cert", certificate, "--tls-key", key, SHOP)
+        with serving(command, "given") as server:
+            self.assertTrue(server.url.startswith("https://"))
+            large = {"definitionKey": "order", "variables": {"text": "x" * 200_000}}
+            order = server.call("/api/instances", "given", large, certificate)
+            path = f"/api/instances/{order['id']}/variables"
+            self.assertEqual(server.call(path, "given", trust=certificate), large["variables"])
+            with self.assertRaisesRegex(HTTPError, "401"):
+                server.call(path, "wrong", trust=certificate)
+
+    def test_a_wrong_call_says_why(self) -> None:
+        self.assertIn("--behind-tls-proxy", self.refusal("--listen", "0.0.0.0"))
+        (self.folder / "broken.bpmn").write_text("<definitions")
+        self.assertIn("broken.bpmn:1", self.refusal(self.folder / "broken.bpmn"))
+
+    def test_the_sample_serves_its_own_engine(self) -> None:
+        with serving([os.environ["SAMPLE"]], folder=self.folder) as server:
+            token = (self.folder / "orders.store" / "token").read_text().strip()
+            waits = server.call("/api/waits?kind=signal", token)
+            self.assertEqual([wait["name"] for wait in waits], ["Signal_dynamic_17"])
+            server.process.communicate()
+            self.assertEqual(server.process.returncode, 0)
+
+
+if __name__ == "__main__":
+    unittest.main()
