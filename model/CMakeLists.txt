@@ -1,4 +1,4 @@
-signalbox_layer(model error.cpp encoding.cpp kinds.cpp value.cpp)
+signalbox_layer(model error.cpp encoding.cpp kinds.cpp limits.cpp spelling.cpp value.cpp)
 target_link_libraries(signalbox_model
   PUBLIC Boost::json fmt::fmt signalbox_dependency::cctz
   PRIVATE pugixml::pugixml)

@@ -1,5 +1,7 @@
 #include <signalbox/error.hpp>
 
+#include "model/spelling.hpp"
+
 #include <fmt/core.h>
 
 #include <array>
@@ -14,7 +16,8 @@ std::string_view to_string(ErrorCode code) {
 }
 
 Error::Error(ErrorCode code, std::string_view message)
-    : std::runtime_error{fmt::format("{}: {}", to_string(code), message)}, code_{code} {}
+    : std::runtime_error{fmt::format("{}: {}", to_string(code), model::spelled_out(message))},
+      code_{code} {}
 
 std::string_view Error::message() const {
   return std::string_view{what()}.substr(to_string(code_).size() + 2);

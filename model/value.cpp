@@ -82,6 +82,14 @@ struct TooDeep : model::TextFault {
   using TextFault::TextFault;
 };
 
+/// Empty unless it is one of the slips that people make when they edit JSON.
+std::string_view slip_between(std::string_view before, std::string_view rest) {
+  if (rest.starts_with("//") || rest.starts_with("/*")) return "JSON has no comments";
+  if (rest.starts_with('\'') || rest.starts_with("“")) return "JSON needs plain double quotes";
+  const bool closes = rest.starts_with('}') || rest.starts_with(']');
+  return closes && model::trimmed(before).ends_with(',') ? "remove the comma before it" : "";
+}
+
 [[noreturn]] void refuse_json(std::string_view text, std::size_t offset, json::error_code fault) {
   const std::size_t line = model::LineCounter{text}.line_at(offset);
   if (fault == json::error::too_deep) {
@@ -95,10 +103,11 @@ struct TooDeep : model::TextFault {
     throw model::TextFault{line, "expected more JSON, found the end of the text"};
   }
   const std::string_view rest = text.substr(offset);
-  throw model::TextFault{
-      line,
-      fmt::format("expected JSON, found {} ({})",
-                  model::excerpt(rest.substr(0, rest.find_first_of("\r\n"))), fault.message())};
+  const std::string_view slip = slip_between(text.substr(0, offset), rest);
+  throw model::TextFault{line,
+                         fmt::format("expected JSON, found {} ({})",
+                                     model::excerpt(rest.substr(0, rest.find_first_of("\r\n"))),
+                                     slip.empty() ? fault.message() : std::string{slip})};
 }
 
 template <class Number, class... Format>

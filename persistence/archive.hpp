@@ -215,6 +215,34 @@ inline void load(Decoder& in, TimePoint& time) {
   time = TimePoint{Duration{in.signed_number()}};
 }
 
+template <class Enum>
+void expect_at_most(Enum value, Enum last) {
+  if (value > last) Decoder::damaged("a known kind or state");
+}
+
+// cereal calls these after it has loaded such a value, which it takes on trust.
+inline void epilogue(Decoder& /*in*/, const DefinitionKind& kind) {
+  expect_at_most(kind, DefinitionKind::case_model);
+}
+inline void epilogue(Decoder& /*in*/, const InstanceState& state) {
+  expect_at_most(state, InstanceState::cancelled);
+}
+inline void epilogue(Decoder& /*in*/, const WaitKind& kind) {
+  expect_at_most(kind, WaitKind::sending);
+}
+inline void epilogue(Decoder& /*in*/, const PlanItemAction& action) {
+  expect_at_most(action, PlanItemAction::occur);
+}
+inline void epilogue(Decoder& /*in*/, const model::TimerKind& kind) {
+  expect_at_most(kind, model::TimerKind::flowable_cycle);
+}
+inline void epilogue(Decoder& /*in*/, const model::Raise::Kind& kind) {
+  expect_at_most(kind, model::Raise::Kind::termination);
+}
+inline void epilogue(Decoder& /*in*/, const model::Passage::Kind& kind) {
+  expect_at_most(kind, model::Passage::Kind::cancelled);
+}
+
 template <class Archive, class Tag, class Number>
 void serialize(Archive& archive, Id<Tag, Number>& id) {
   archive(id.value);

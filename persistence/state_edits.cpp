@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 #include <vector>
 
 namespace signalbox::persistence {
@@ -26,6 +27,9 @@ enum class Edit : std::uint8_t {
   hold,
   drop_held,
 };
+
+/// Beyond any instance's life, and far from wrapping round.
+constexpr std::uint64_t highest_number = std::uint64_t{1} << 62U;
 
 constexpr auto number_of = [](const auto* part) { return part->number; };
 
@@ -125,14 +129,30 @@ void write_entry(Encoder& out, const model::Changes::Entry& entry) {
   out(value != nullptr ? *value : gone);
 }
 
+/// Floyd's walk, which ends even if the parents form a ring.
+bool hangs_from_root(const Scope& scope) {
+  const Scope* slow = &scope;
+  for (const Scope* fast = slow; fast->parent != nullptr && fast->parent->parent != nullptr;) {
+    slow = slow->parent;
+    fast = fast->parent->parent;
+    if (slow == fast) return false;
+  }
+  return true;
+}
+
 class Editor {
  public:
   Editor(std::string_view row, Detail detail, State& state)
       : in_{row}, read_value_{detail == Detail::whole ? load_value : skim_value}, state_{state} {}
 
   void apply_all() {
+    const std::uint64_t numbered = state_.header.last_number;
     in_(state_.header);
+    if (state_.header.last_number < numbered || state_.header.last_number > highest_number) {
+      Decoder::damaged("a rising count of scopes and waits");
+    }
     while (!in_.at_end()) apply(read<Edit>());
+    check_moves();
   }
 
  private:
@@ -148,6 +168,21 @@ class Editor {
     const auto* part = state_.find(read<Number>());
     if (part == nullptr) Decoder::damaged("the number of an open scope or wait");
     return *part;
+  }
+
+  template <class Number>
+  Number given_out(Number number) const {
+    if (!number || number.value > state_.header.last_number) {
+      Decoder::damaged("a number that the instance has given out");
+    }
+    return number;
+  }
+
+  /// Half way through the moves of a step, a scope may well lie below itself.
+  void check_moves() {
+    for (const Scope* scope : std::exchange(moved_, {})) {
+      if (!hangs_from_root(*scope)) Decoder::damaged("scopes that form a tree");
+    }
   }
 
   Scope& editable(const Scope* scope) {
@@ -173,14 +208,16 @@ class Editor {
   }
 
   Scope& place_scope() {
-    const auto number = read<ScopeNumber>();
+    const auto number = given_out(read<ScopeNumber>());
     const auto parent_number = read<ScopeNumber>();
     const Scope* parent = nullptr;
     if (number != state_.root().number) {
-      parent = state_.find(parent_number);
+      parent = state_.find(given_out(parent_number));
       // A parent that is younger than its child gets its own edit later in the row.
       if (parent == nullptr) parent = &state_.restore_scope(parent_number, &state_.root());
     }
+    const Scope* known = state_.find(number);
+    if (known != nullptr && known->parent != parent) moved_.push_back(known);
     Scope& scope = state_.restore_scope(number, parent);
     in_(scope.element, scope.phase);
     return scope;
@@ -188,12 +225,16 @@ class Editor {
 
   void open_scope() {
     Scope& scope = place_scope();
-    load_variables(in_, scope.variables, read_value_);
-    load_variables(in_, scope.notes, read_value_);
+    Variables variables;
+    Variables notes;
+    load_variables(in_, variables, read_value_);
+    load_variables(in_, notes, read_value_);
+    state_.restore_entries(scope, std::move(variables), std::move(notes));
   }
 
   /// It may have gone with its parent already.
   void close_scope() {
+    check_moves();
     if (const Scope* scope = state_.find(read<ScopeNumber>())) state_.close_scope(*scope);
   }
 
@@ -204,7 +245,7 @@ class Editor {
   }
 
   void put_wait() {
-    const auto number = read<WaitNumber>();
+    const auto number = given_out(read<WaitNumber>());
     const Scope& scope = read_open<ScopeNumber>();
     state_.restore_wait(number, scope, read<model::Wait>());
   }
@@ -231,6 +272,7 @@ class Editor {
   Decoder in_;
   Value (*read_value_)(Decoder&);
   State& state_;
+  std::vector<const Scope*> moved_;
 };
 
 }  // namespace

@@ -1,38 +1,25 @@
 #include "actors/commands/bounds.hpp"
 
-#include "model/instance/step.hpp"
 #include "model/json.hpp"
+#include "model/limits.hpp"
 #include "model/refusal.hpp"
 
 namespace signalbox::actors {
 namespace {
 
-constexpr std::size_t max_name_bytes = 4096;
 constexpr std::size_t max_command_bytes = std::size_t{16} << 20U;
 constexpr std::size_t bytes_per_place = std::size_t{64} << 10U;
-
-std::size_t weigh(const Value& value) {
-  std::size_t bytes = sizeof value;
-  if (const auto* text = value.if_string()) return bytes + text->size();
-  if (const auto* object = value.if_object()) return bytes + bytes_of(*object);
-  if (const auto* list = value.if_array()) {
-    for (const Value& item : *list) bytes += weigh(item);
-  }
-  return bytes;
-}
 
 }  // namespace
 
 std::size_t bytes_of(const Variables& variables) {
-  std::size_t bytes = 0;
-  for (const auto& [name, value] : variables) bytes += name.size() + weigh(value);
-  return bytes;
+  return model::size_of(variables);
 }
 
 void Bounds::name(std::string_view text, std::string_view what) {
-  if (text.size() > max_name_bytes) {
+  if (text.size() > model::max_name_size) {
     throw refusal(ErrorCode::limit_exceeded, "expected at most {} bytes in `{}`, found {}",
-                  max_name_bytes, what, text.size());
+                  model::max_name_size, what, text.size());
   }
   add(text.size());
 }
@@ -45,7 +32,7 @@ void Bounds::variables(const Variables& variables) {
   for (const auto& [key, value] : variables) {
     name(key, "the name of a variable");
     model::check_depth(key, value, model::max_json_depth);
-    add(weigh(value));
+    add(model::size_of(value));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <signalbox/scenario.hpp>
 
 #include <fmt/core.h>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -93,7 +94,7 @@ std::vector<fs::path> find_scenarios(const fs::path& file_or_folder) {
   if (!fs::is_directory(file_or_folder)) return {file_or_folder};
   std::vector<fs::path> files;
   for (const auto& entry : fs::recursive_directory_iterator{file_or_folder}) {
-    if (entry.path().string().ends_with(".scenario.json")) files.push_back(entry.path());
+    if (boost::iends_with(entry.path().string(), ".scenario.json")) files.push_back(entry.path());
   }
   std::ranges::sort(files);
   return files;

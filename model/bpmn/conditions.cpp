@@ -49,6 +49,7 @@ std::vector<Watch> watches_from(const Run& run, const Scope& top) {
       if (anywhere || run.node(child).watches) scopes.push_back(&child);
     }
   }
+  run.step.meter.add(scopes.size());
   return watches;
 }
 

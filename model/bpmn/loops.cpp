@@ -1,5 +1,5 @@
 #include "model/bpmn/families.hpp"
-#include "model/encoding.hpp"
+#include "model/expression/text.hpp"
 #include "model/refusal.hpp"
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 namespace signalbox::model::bpmn {
 namespace {
 
-constexpr std::int64_t most_iterations = 1'000'000;
+constexpr auto most_iterations = static_cast<std::int64_t>(max_iterations);
 
 constexpr std::string_view started_note = "started";  ///< On the body: how many iterations have.
 constexpr std::string_view items_note = "items";      ///< On the body: a computed collection.
@@ -48,13 +48,10 @@ const boost::json::array* items_of(Run& run, const Scope& body) {
   ScopeContext context{run.step, body};
   Value scratch;
   const Value* items = &collection.view(context, scratch);
-  if (items->is_string()) {
+  if (items->is_string() && items->get_string().size() <= max_name_size) {
     if (const Value* named = context.variable(items->get_string())) items = named;
   }
-  if (!items->is_array()) {
-    throw refusal(ErrorCode::invalid_argument, "expected a list as the collection, found {}",
-                  excerpt(to_json(*items)));
-  }
+  if (!items->is_array()) throw expression::mismatch("a list as the collection", *items);
   if (items != &scratch) return &items->get_array();
   run.state.set_note(body, items_note, std::move(scratch));
   return body.notes.at(items_note).if_array();
@@ -72,6 +69,17 @@ std::int64_t count_of(Run& run, const Scope& body) {
   return count;
 }
 
+/// What each iteration holds from its start, besides its item.
+std::size_t iteration_size(const Run& run, const Scope& body) {
+  const Loop& loop = *run.node(body).loop;
+  std::size_t size = size_of_a_part + loop.index_variable.size() + loop.item_variable.size();
+  for (const std::string& name : loop.locals) {
+    const Value* value = run.step.variable(body, name);
+    size += name.size() + (value != nullptr ? size_of(*value) : size_of_a_value);
+  }
+  return size;
+}
+
 /// Starts the iterations from `first` to before `last`, all or none.
 void spawn(Run& run, const Scope& body, std::int64_t first, std::int64_t last) {
   const Loop& loop = *run.node(body).loop;
@@ -80,7 +88,9 @@ void spawn(Run& run, const Scope& body, std::int64_t first, std::int64_t last) {
     throw refusal(ErrorCode::invalid_argument, "expected {} items in the collection, found {}",
                   last, items->size());
   }
-  run.step.spend();
+  const auto count = static_cast<std::size_t>(last - first);
+  run.step.spend(count);
+  if (count > 1) run.step.check_room(count * iteration_size(run, body));
   const std::int64_t base = run.process.rules.zeebe_loop_variables ? 1 : 0;
   for (std::int64_t index = first; index < last; ++index) {
     const Scope& iteration = activate(run, body, body.element);

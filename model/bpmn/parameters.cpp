@@ -23,7 +23,7 @@ Value value_of(const Parameter& parameter, Context& context) {
 /// The parameter's variable with its value in place. `before` is what that variable holds now.
 Value variable_from(const Parameter& parameter, Context& context, const Value* before) {
   if (parameter.path.empty()) return value_of(parameter, context);
-  Value whole = value_or_null(before);
+  Value whole = before != nullptr ? paid_for(*before, context) : Value{};
   Value* place = &whole;
   for (const std::string& member : parameter.path) {
     if (!place->is_object()) place->emplace_object();

@@ -29,6 +29,17 @@ void renew(Run& run, const OpenWait& wait) {
   if (wait.kind == WaitKind::timer) run.step.repeat_timer(wait);
 }
 
+/// Only an incident in its place keeps such a catcher from growing a full instance without end.
+void stop_catching(Run& run, WaitNumber number) {
+  const OpenWait* wait = run.state.find(number);
+  if (wait == nullptr || wait->kind == WaitKind::incident) return;
+  const bool of_listener = stage_of(wait->purpose) == Stage::time_listener;
+  run.state.close_wait(*wait);
+  run.stall({wait->scope, wait->element, of_listener ? Stage::time_listener : Stage::arm,
+             index_of(wait->purpose)},
+            run.step.too_large());
+}
+
 void end_own_wait(Run& run, const OpenWait& wait, Variables result) {
   const Scope& scope = *wait.scope;
   if (wait.kind == WaitKind::task && !run.node(scope).listeners.empty()) {
@@ -103,6 +114,7 @@ void Process::occur(Step& step, const OpenWait& wait, Occur& occur) const {
     if (!wait.closed) renew(run, wait);
   }
   run.to_rest();
+  if (step.is_full()) stop_catching(run, wait.number);
 }
 
 void Process::raise(Step& step, const OpenWait& wait, Raise& raise) const {

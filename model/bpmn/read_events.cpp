@@ -118,10 +118,10 @@ Throw read_throw(const Site& site, const xml::Element& definition, std::string_v
   const std::string_view reference = definition.attribute(fmt::format("{}Ref", type)).value_or("");
   const std::string_view code = code_of(site, definition, type);
   const xml::Element* declared = site.source.find(reference);
-  return {
-      kind_named(type), site.name(definition, code.empty() ? reference : code),
-      declared != nullptr ? read_label(declared->vendor_attribute("errorMessage")) : Expression{},
-      read_mappings(site.element, "out", site.reporter)};
+  return {kind_named(type), site.name(definition, code.empty() ? reference : code),
+          declared != nullptr ? site.reporter.label(declared->vendor_attribute("errorMessage"))
+                              : Expression{},
+          read_mappings(site.element, "out", site.reporter)};
 }
 
 /// `kinds` names the changes that count, such as `create, update`; with none named, all do.

@@ -1,11 +1,25 @@
 #include "model/bpmn/run.hpp"
 
 #include "model/bpmn/families.hpp"
+#include "model/refusal.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace signalbox::model::bpmn {
+namespace {
+
+/// On their way in one container. Each becomes an incident if the step has to stop.
+constexpr std::uint32_t max_tokens = 100'000;
+
+Error too_many_tokens() {
+  return refusal(ErrorCode::limit_exceeded,
+                 "expected at most {} tokens on their way at once, found more: does a loop fork "
+                 "without joining?",
+                 max_tokens);
+}
+
+}  // namespace
 
 Run::Tally& Run::tally(const Scope& container) {
   return container.parent == nullptr ? root_tally_ : tallies_[&container];
@@ -14,8 +28,9 @@ Run::Tally& Run::tally(const Scope& container) {
 void Run::count(Move& move) {
   if (!move.is_token()) return;
   Tally& of_container = tally(*move.scope);
-  ++of_container.tokens;
   move.epoch = of_container.epoch;
+  if (++of_container.tokens == max_tokens + 1) step.meter.stop(too_many_tokens());
+  if (++tokens_ == step.environment.limits.moves + 1) step.meter.stop(step.too_many_moves());
 }
 
 void Run::then(const Scope& scope, Stage stage, std::uint32_t index) {
@@ -69,12 +84,14 @@ std::optional<Move> Run::take() {
 }
 
 void Run::attempt(const Move& move) {
+  if (move.is_token()) --tokens_;
   if (move.scope->closed) return;
   if (move.is_token()) {
     Tally& of_container = tally(*move.scope);
     if (move.epoch != of_container.epoch) return;
     --of_container.tokens;
   }
+  if (!step.may_go_on()) return stall(move, *step.meter.overrun());
   try {
     perform(*this, move);
   } catch (const Error& error) {

@@ -169,6 +169,7 @@ class Run {
   std::size_t ordered_ = 0;  ///< Otherwise, how much of it is a stack already.
   std::vector<Move> deferred_;
   std::size_t deferred_taken_ = 0;
+  std::size_t tokens_ = 0;  ///< On their way, in all containers.
   Tally root_tally_;
   boost::unordered_flat_map<const Scope*, Tally> tallies_;
   std::vector<const Scope*> stirred_;

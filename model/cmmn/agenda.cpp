@@ -56,7 +56,9 @@ void Run::finish() {
 
 void Run::perform(Planned planned) {
   const Scope& scope = *planned.scope;
-  if (!scope.closed) attempt(scope, planned.move, [&] { make(scope, planned.move); });
+  if (scope.closed) return;
+  if (!step_.may_go_on()) return fail(scope, planned.move, step_.meter.overrun()->message());
+  attempt(scope, planned.move, [&] { make(scope, planned.move); });
 }
 
 void Run::evaluate(Event event, bool calm) {
@@ -66,6 +68,7 @@ void Run::evaluate(Event event, bool calm) {
   if (!stirred_.empty()) {
     for (const Watcher& watcher : plan_.census_watchers) touch(watcher, state_.root());
   }
+  step_.meter.add(visits_.size() + stirred_.size());
   if (!visits_.empty()) assess_visits();
   if (calm || !stirred_.empty()) review_stages(calm);
 }

@@ -75,7 +75,8 @@ class ItemReader {
                       juel(setting("taskCompleterVariableName"))};
     if (!manual.task.description) {
       const OptionalText text = text_of(origin_.item->child("documentation"));
-      manual.task.description = read_label(text ? text : element_.attribute("description"));
+      manual.task.description =
+          compilation_.reporter.label(text ? text : element_.attribute("description"));
     }
     return manual;
   }

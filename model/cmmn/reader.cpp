@@ -133,10 +133,9 @@ class ItemTree {
     read_item(item, origin, compilation_);
     OptionalText name = origin.item->attribute("name");
     if (!name || name->empty()) name = definition.attribute("name");
-    if (Expression label = read_label(name); label && label.constant_value() == nullptr) {
-      item.name = std::move(label);
-    }
-    if (auto* manual = std::get_if<ManualTask>(&item.work)) manual->task.name = read_label(name);
+    const Expression label = compilation_.reporter.label(name);
+    if (label && label.constant_value() == nullptr) item.name = label;
+    if (auto* manual = std::get_if<ManualTask>(&item.work)) manual->task.name = label;
 
     plan_.elements.push_back({.id = std::string{definition.attribute("id").value_or(item.id)},
                               .type = definition.name,

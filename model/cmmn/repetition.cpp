@@ -1,4 +1,5 @@
 #include "model/cmmn/run.hpp"
+#include "model/expression/text.hpp"
 #include "model/refusal.hpp"
 
 #include <algorithm>
@@ -26,6 +27,15 @@ std::vector<Gathered> gathered_in(const Scope& stage, const Item& repeated) {
     return std::tuple{run.values->front().as_int64(), run.note.size(), run.note};
   });
   return runs;
+}
+
+void check_spread(const Step& step, const Repetition& rule, std::size_t count) {
+  if (count > max_iterations) {
+    throw refusal(ErrorCode::limit_exceeded, "expected at most {} items to repeat over, found {}",
+                  max_iterations, count);
+  }
+  step.check_room(count * (size_of_a_part + rule.counter.size() + rule.element_variable.size() +
+                           rule.index_variable.size()));
 }
 
 }  // namespace
@@ -63,10 +73,10 @@ void Run::spread_collection(const Scope& scope) {
   const bool stays = !std::ranges::all_of(spread.entry, &Criterion::is_a_condition_alone);
   if (collection.is_null() && !stays) return;
   if (!collection.is_null() && !collection.is_array()) {
-    throw refusal(ErrorCode::invalid_argument, "expected a list to repeat over, found {}",
-                  to_json(collection));
+    throw expression::mismatch("a list to repeat over", collection);
   }
   if (boost::json::array* elements = collection.if_array()) {
+    check_spread(step_, rule, elements->size());
     std::int64_t index = 0;
     for (Value& element : *elements) {
       const Scope& copy = create(*scope.parent, scope.element, Phase::entering, index + 1);

@@ -110,20 +110,24 @@ Scopes Roster::find(ElementIndex item, Phases phases, const Scope* stage) const 
 }
 
 Scopes Roster::find_under(ElementIndex item, Phases phases, const Scope& top) const {
-  if (item == top.element) return {&top};
-  if (top.parent == nullptr) return find(item, phases);
-  if (item < top.element || item >= plan_.items[top.element].end) return {};
+  Scopes found;
+  if (item != top.element && top.parent == nullptr) {
+    collect(found, item, phases, nullptr, unlimited);
+    return found;
+  }
+  if (item < top.element || (item != top.element && item >= plan_.items[top.element].end))
+    return found;
   boost::container::small_vector<ElementIndex, 8> path;
   for (ElementIndex at = item; at != top.element; at = plan_.items[at].parent) path.push_back(at);
-  Scopes level{&top};
-  for (; !path.empty(); path.pop_back()) {
-    Scopes below;
-    for (const Scope* stage : level) {
-      collect(below, path.back(), path.size() == 1 ? phases : all_phases, stage, unlimited);
+  // Level by level, the stages give way to what lies in them.
+  for (found.push_back(&top); !path.empty(); path.pop_back()) {
+    const std::size_t stages = found.size();
+    for (std::size_t stage = 0; stage < stages; ++stage) {
+      collect(found, path.back(), path.size() == 1 ? phases : all_phases, found[stage], unlimited);
     }
-    level = std::move(below);
+    found.erase(found.begin(), found.begin() + static_cast<std::ptrdiff_t>(stages));
   }
-  return level;
+  return found;
 }
 
 const Scope* Roster::first(ElementIndex item, Phases phases, const Scope* stage) const {

@@ -4,8 +4,11 @@
 #include "model/cmmn/reader.hpp"
 #include "model/encoding.hpp"
 #include "model/events/reader.hpp"
+#include "model/limits.hpp"
 #include "model/refusal.hpp"
+#include "model/spelling.hpp"
 #include "model/xml/document.hpp"
+#include "model/xml/text.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -24,9 +27,34 @@ void sort_by_place(std::vector<Problem>& problems) {
       problems, {}, [](const Problem& problem) { return std::tie(problem.file, problem.line); });
 }
 
+/// Messages and history repeat these many times over. Throws `TextFault`.
+void check_names(const xml::Element& element) {
+  try {
+    check_name_size("a tag", element.name);
+    check_name_size("an id", element.attribute("id").value_or(""));
+    check_name_size("a name", element.attribute("name").value_or(""));
+  } catch (const Error& error) {
+    throw TextFault{element.line, std::string{error.message()}};
+  }
+  for (const xml::Element& child : element.children) check_names(child);
+}
+
 class BundleReader {
  public:
   void add(const Resource& resource) {
+    const std::size_t problems = reading_.report.problems.size();
+    read(resource);
+    if (reading_.report.problems.size() == problems) doubt_accents(resource);
+  }
+
+  Reading finish() && {
+    sort_by_place(reading_.report.problems);
+    sort_by_place(reading_.report.warnings);
+    return std::move(reading_);
+  }
+
+ private:
+  void read(const Resource& resource) {
     const auto is = [&](std::string_view ending) {
       return boost::iends_with(resource.name, ending);
     };
@@ -44,13 +72,19 @@ class BundleReader {
     }
   }
 
-  Reading finish() && {
-    sort_by_place(reading_.report.problems);
-    sort_by_place(reading_.report.warnings);
-    return std::move(reading_);
+  void doubt_accents(const Resource& resource) {
+    const std::string text = xml::document_text(resource.bytes);
+    const std::size_t letter = find_loose_accent(text);
+    if (letter == std::string::npos) return;
+    reading_.report.warnings.push_back(
+        {.file = resource.name,
+         .line = LineCounter{text}.line_at(letter),
+         .message =
+             fmt::format("found an accent apart from its letter, in {}, which does not match "
+                         "the usual spelling; save the file in Unicode's composed form, NFC",
+                         spelled_out(text.substr(letter, 3)))});
   }
 
- private:
   void refuse(Problem problem) { reading_.report.problems.push_back(std::move(problem)); }
 
   /// Refuses a name that something else in the bundle has.
@@ -67,6 +101,14 @@ class BundleReader {
             std::vector<std::shared_ptr<const Read>>& kept) {
     if (!read) return;
     claim(what, read->key, {.file = resource.name, .line = 1});
+    if (trimmed(read->key) != read->key) {
+      reading_.report.warnings.push_back(
+          {resource.name,
+           1,
+           {},
+           fmt::format("no model can name the {} {}, which has spaces around it", what,
+                       excerpt(read->key))});
+    }
     kept.push_back(std::make_shared<const Read>(*std::move(read)));
   }
 
@@ -79,7 +121,12 @@ class BundleReader {
     }
     const std::size_t first_found = reading_.report.definitions.size();
     const std::size_t first_compiled = reading_.definitions.size();
-    compile(*document, resource.name);
+    try {
+      check_names(document->root);
+      compile(*document, resource.name);
+    } catch (const TextFault& stop) {
+      refuse({.file = resource.name, .line = stop.line(), .message = stop.what()});
+    }
 
     std::map<std::string_view, std::size_t> lines;
     for (const xml::Element& child : document->root.children) {
@@ -157,6 +204,15 @@ Resource load_resource(const std::filesystem::path& file) {
   }
   if (stream.bad()) throw unreadable("one that fails to read");
   return resource;
+}
+
+std::string text_of(const Resource& resource) {
+  try {
+    return model::xml::document_text(resource.bytes);
+  } catch (const model::TextFault& fault) {
+    throw Error{ErrorCode::invalid_model,
+                to_string({resource.name, fault.line(), {}, fault.what()})};
+  }
 }
 
 std::string to_string(const Problem& problem) {

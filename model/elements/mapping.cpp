@@ -27,12 +27,14 @@ Mapping read_mapping(const xml::Element& element, const Reporter& reporter) {
 }  // namespace
 
 Value Mapping::read(Context& context) const {
-  return value ? value.evaluate(context) : value_or_null(context.variable(source));
+  if (value) return value.evaluate(context);
+  const Value* found = context.variable(source);
+  return found != nullptr ? paid_for(*found, context) : Value{};
 }
 
 void Mapping::assign(ScopeContext& context, std::string_view name, Value given) const {
   if (transient) {
-    context.step.transients[name] = std::move(given);
+    context.step.set_transient(name, std::move(given));
   } else if (local) {
     context.step.set_local(context.scope, name, std::move(given));
   } else {
@@ -72,7 +74,7 @@ Variables map_in(std::span<const Mapping> mappings, ScopeContext& context) {
       continue;
     }
     for (auto& entry : mapping.local ? context.scope.variables : visible_variables(context.scope)) {
-      mapped[entry.key()] = entry.value();
+      mapped[entry.key()] = paid_for(entry.value(), context);
     }
   }
   return mapped;
@@ -92,7 +94,9 @@ void map_out(std::span<const Mapping> mappings, const Variables& result, ScopeCo
       assignments.push_back({&mapping, mapping.target.text(both), mapping.read(source)});
       continue;
     }
-    for (const auto& entry : result) assignments.push_back({&mapping, entry.key(), entry.value()});
+    for (const auto& entry : result) {
+      assignments.push_back({&mapping, entry.key(), paid_for(entry.value(), context)});
+    }
   }
   for (auto& [how, name, value] : assignments) how->assign(context, name, std::move(value));
 }

@@ -9,6 +9,11 @@
 namespace signalbox::model {
 namespace {
 
+/// Of one deployment, and so of warnings.
+constexpr std::size_t max_problems = 1000;
+/// Of the expressions of one file. An operator or operand takes up to 200 bytes.
+constexpr std::size_t max_footprint = std::size_t{256} << 20U;
+
 /// `boundaryEvent` as `boundary event`.
 std::string in_words(std::string_view camel_case) {
   std::string words;
@@ -36,22 +41,33 @@ Problem Reporter::placed(const xml::Element& at, std::string_view message) const
 }
 
 void Reporter::problem(const xml::Element& at, std::string_view message) const {
+  if (problem_count() >= max_problems) {
+    throw TextFault{at.line, fmt::format("stopped reading after {} problems", max_problems)};
+  }
   report_->problems.push_back(placed(at, message));
 }
 
 void Reporter::warning(const xml::Element& at, std::string_view message) const {
-  report_->warnings.push_back(placed(at, message));
+  if (report_->warnings.size() < max_problems) report_->warnings.push_back(placed(at, message));
 }
 
 Expression Reporter::parse(Expression (*parser)(std::string_view), const xml::Element& at,
                            OptionalText text) const {
   if (!text || text->empty()) return {};
   try {
-    return parser(*text);
+    return counted(parser(*text));
   } catch (const Error& error) {
     problem(at, error.message());
     return {};
   }
+}
+
+Expression Reporter::counted(Expression expression) const {
+  *footprint_ += expression.footprint();
+  if (*footprint_ <= max_footprint) return expression;
+  throw TextFault{0, fmt::format("expected expressions within the limit of {} MiB when compiled, "
+                                 "found more",
+                                 max_footprint >> 20U)};
 }
 
 Expression Reporter::juel(const xml::Element& at, OptionalText text) const {
@@ -69,6 +85,15 @@ Expression Reporter::feel(const xml::Element& at, OptionalText text) const {
 
 Expression Reporter::feel_or_text(const xml::Element& at, OptionalText text) const {
   return parse(&Expression::feel_or_text, at, text);
+}
+
+Expression Reporter::label(OptionalText text) const {
+  if (!text || text->empty()) return {};
+  try {
+    return counted(Expression::juel(*text));
+  } catch (const Error&) {
+    return counted(Expression::constant(Value(*text)));
+  }
 }
 
 std::string Reporter::required(const xml::Element& at, std::string_view attribute) const {

@@ -5,6 +5,7 @@
 
 #include <signalbox/check.hpp>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,8 +16,9 @@ namespace signalbox::model {
 /// An attribute or a text that a model may leave out.
 using OptionalText = std::optional<std::string_view>;
 
-/// Where a reader puts what is wrong with a file. It is cheap to copy, and never throws, so that
-/// reading goes on and finds the other problems too.
+/// Where a reader puts what is wrong with a file. It is cheap to copy. Reading goes on after
+/// a problem, to find the others too; only a file with too many problems, or with expressions too
+/// large, ends it by a `TextFault`.
 class Reporter {
  public:
   Reporter(const std::string& file, CheckReport& report) : file_{&file}, report_{&report} {}
@@ -37,6 +39,8 @@ class Reporter {
   [[nodiscard]] Expression juel_name(const xml::Element& at, OptionalText text) const;
   [[nodiscard]] Expression feel(const xml::Element& at, OptionalText text) const;
   [[nodiscard]] Expression feel_or_text(const xml::Element& at, OptionalText text) const;
+  /// A name or description: JUEL if it parses as that, else the text as it is.
+  [[nodiscard]] Expression label(OptionalText text) const;
 
   /// The attribute; a problem if it is missing or empty.
   [[nodiscard]] std::string required(const xml::Element& at, std::string_view attribute) const;
@@ -45,10 +49,13 @@ class Reporter {
   [[nodiscard]] Problem placed(const xml::Element& at, std::string_view message) const;
   [[nodiscard]] Expression parse(Expression (*parser)(std::string_view), const xml::Element& at,
                                  OptionalText text) const;
+  [[nodiscard]] Expression counted(Expression expression) const;
 
   const std::string* file_;
   CheckReport* report_;
   const xml::Element* owner_ = nullptr;
+  /// Of all the expressions that this and its copies have read.
+  std::shared_ptr<std::size_t> footprint_ = std::make_shared<std::size_t>();
 };
 
 /// An XML boolean, or `otherwise` if it is missing.

@@ -41,7 +41,7 @@ std::optional<Value> assign_variable(ScopeContext& context, const Scope& on,
   } else if (member == "setVariableLocal") {
     step.set_local(on, name, value);
   } else if (member == "setTransientVariable" || member == "setTransientVariableLocal") {
-    step.transients[name] = value;
+    step.set_transient(name, value);
   } else {
     return std::nullopt;
   }
@@ -138,7 +138,7 @@ std::optional<Value> OverlayContext::call(std::string_view object, std::string_v
 std::string optional_text(const Expression& expression, Context& context) {
   if (!expression) return {};
   Value scratch;
-  const Value& value = expression.view(context, scratch);
+  const Value& value = paid_for(expression.view(context, scratch), context);
   return value.is_null() ? std::string{} : to_text(value);
 }
 
@@ -148,8 +148,8 @@ std::int64_t whole_number(const Expression& expression, Context& context, std::s
   const char* const end = text.data() + text.size();
   const auto [stop, fault] = std::from_chars(text.data(), end, number);
   if (fault != std::errc{} || stop != end) {
-    throw refusal(ErrorCode::invalid_argument, "expected a whole number as {}, found \"{}\"", what,
-                  text);
+    throw refusal(ErrorCode::invalid_argument, "expected a whole number as {}, found {}", what,
+                  excerpt(text));
   }
   return number;
 }

@@ -26,6 +26,7 @@ class ScopeContext : public Context {
                             std::span<const Value> arguments) override;
   [[nodiscard]] TimePoint now() const override { return step.now(); }
   [[nodiscard]] const Zone& zone() const override { return step.environment.zone; }
+  [[nodiscard]] Meter* meter() override { return &step.meter; }
 
   /// Sets a variable as the model does from `from`: by default, where it is or else at the root.
   virtual void set_variable(const Scope& from, std::string_view name, Value value) {
@@ -57,6 +58,7 @@ class OverlayContext : public Context {
                             std::span<const Value> arguments) override;
   [[nodiscard]] TimePoint now() const override { return base_.now(); }
   [[nodiscard]] const Zone& zone() const override { return base_.zone(); }
+  [[nodiscard]] Meter* meter() override { return base_.meter(); }
 
  private:
   Context& base_;

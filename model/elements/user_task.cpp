@@ -150,19 +150,11 @@ std::optional<Value> call_on_task(Step& step, const Scope& scope, std::string_vi
   return Value{};
 }
 
-Expression read_label(OptionalText text) {
-  if (!text || text->empty()) return {};
-  try {
-    return Expression::juel(*text);
-  } catch (const Error&) {
-    return Expression::constant(Value(*text));
-  }
-}
-
 std::string label_text(const Expression& label, Context& context) {
   try {
     return optional_text(label, context);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::limit_exceeded) throw;
     return std::string{label.source()};
   }
 }
@@ -196,9 +188,9 @@ UserTaskSpec read_user_task(const xml::Element& element, const Reporter& reporte
   };
   const OptionalText form_key = element.vendor_attribute("formKey");
   UserTaskSpec task{
-      .name = read_label(element.attribute("name")),
-      .description = read_label(text_of(element.child("documentation"))),
-      .form_key = read_label(form_key ? form_key : element.vendor_attribute("formRef")),
+      .name = reporter.label(element.attribute("name")),
+      .description = reporter.label(text_of(element.child("documentation"))),
+      .form_key = reporter.label(form_key ? form_key : element.vendor_attribute("formRef")),
       .assignee = attribute("assignee"),
       .due = attribute("dueDate"),
       .follow_up = attribute("followUpDate"),

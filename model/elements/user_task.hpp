@@ -36,9 +36,6 @@ void remember_task(Step& step, const OpenWait& task);
 std::optional<Value> call_on_task(Step& step, const Scope& scope, std::string_view member,
                                   std::span<const Value> arguments);
 
-/// A name or description: JUEL if it parses as that, else the text as it is.
-Expression read_label(OptionalText text);
-
 /// A label's value, or its source if it cannot be evaluated: it is not worth an incident.
 std::string label_text(const Expression& label, Context& context);
 

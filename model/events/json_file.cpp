@@ -2,11 +2,14 @@
 
 #include "model/encoding.hpp"
 #include "model/json.hpp"
+#include "model/limits.hpp"
 
 #include <fmt/core.h>
 
 namespace signalbox::model {
 namespace {
+
+constexpr std::size_t max_list_size = 10'000;
 
 /// Walks a well-formed text beside the value read from it, noting where each part starts.
 /// A repeated name, of which the value holds only the last, can shift the lines after it.
@@ -87,16 +90,21 @@ bool JsonFile::flag(const std::string& pointer) {
 std::size_t JsonFile::list_size(const std::string& pointer) {
   const Value* value = find(pointer);
   if (value == nullptr) return 0;
-  if (value->is_array()) return value->get_array().size();
-  expected(pointer, "a list");
+  if (value->is_array() && value->get_array().size() <= max_list_size)
+    return value->get_array().size();
+  expected(pointer, value->is_array() ? fmt::format("at most {} items", max_list_size) : "a list");
   return 0;
 }
 
 std::string JsonFile::required_text(const std::string& pointer) {
   const Value* value = find(pointer);
-  if (value != nullptr && value->is_string() && !value->get_string().empty())
+  if (value == nullptr || !value->is_string() || value->get_string().empty()) {
+    expected(pointer, "text that is not empty");
+  } else if (value->get_string().size() > max_name_size) {
+    expected(pointer, fmt::format("a name of at most {} bytes", max_name_size));
+  } else {
     return to_text(*value);
-  expected(pointer, "text that is not empty");
+  }
   return {};
 }
 

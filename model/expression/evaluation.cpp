@@ -51,6 +51,8 @@ void Budget::spend_on(const Value& value, std::size_t depth) {
 }
 
 void Budget::run_out() {
+  left_ = 0;
+  if (granted_ < max_steps) meter_->spend(max_steps);
   throw refusal(ErrorCode::limit_exceeded, "expected to finish in {} steps, found more to do",
                 max_steps);
 }
@@ -63,8 +65,8 @@ void append_to_name(std::string& name, const Value& part) {
 }
 
 const Value& Evaluation::view(const Node& node, Value& scratch) {
-  if (node.form == Form::literal) return node.value;
   budget_.spend(1);
+  if (node.form == Form::literal) return node.value;
   const Value& value = dispatch(node, scratch);
   if (!node.copied || &value == &scratch) return value;
   budget_.spend_on(value);
@@ -118,7 +120,9 @@ const Value& Evaluation::dispatch(const Node& node, Value& scratch) {
 
 Value Evaluation::apply_unary(const Node& node) {
   Value scratch;
-  return node.unary(view(node.children[0], scratch));
+  const Value& operand = view(node.children[0], scratch);
+  if (operand.is_string()) budget_.spend_on(operand);
+  return node.unary(operand);
 }
 
 Value Evaluation::apply_binary(const Node& node) {
@@ -184,7 +188,8 @@ const Value* Evaluation::ask_host(const Node& node, std::span<const Node> argume
     if (!feel::is_plain(values.back())) values.back() = feel::to_plain(values.back());
   }
   auto answer = context_->call(node.object, node.name, {values.data(), values.size()});
-  return answer ? &(scratch = std::move(*answer)) : nullptr;
+  if (!answer) return nullptr;
+  return &paid_for(scratch = std::move(*answer), *context_);
 }
 
 const Value* Evaluation::follow(const Node& node, Value& scratch) {
@@ -206,7 +211,7 @@ const Value* Evaluation::follow(const Node& node, Value& scratch) {
                                node.children.size() - 1),
                    *base);
   }
-  if (first.copied && base != &scratch) base = &(scratch = *base);
+  if (first.copied && base != &scratch) base = &(scratch = paid_for(*base, *context_));
   return &(scratch = apply_builtin(node, base));
 }
 
@@ -219,7 +224,9 @@ const Value& Evaluation::view_index(const Node& node, Value& scratch) {
   const Value& base = view(node.children[0], scratch);
   if (base.is_null()) return base;
   Value key_scratch;
-  return juel::element(base, view(node.children[1], key_scratch));
+  const Value& key = view(node.children[1], key_scratch);
+  budget_.spend_on(key);
+  return juel::element(base, key);
 }
 
 bool Evaluation::is_true(const Node& node) {

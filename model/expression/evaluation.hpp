@@ -17,7 +17,7 @@ namespace signalbox::model::expression {
 /// context, the tree or `scratch`.
 class Evaluation {
  public:
-  explicit Evaluation(Context& context) : context_{&context} {}
+  explicit Evaluation(Context& context) : context_{&context}, budget_{context.meter()} {}
 
   const Value& view(const Node& node, Value& scratch);
   /// The value as a copy of its own, paid for.

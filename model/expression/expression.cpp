@@ -24,6 +24,7 @@ struct Expression::Tree {
   bool reads_unnamed_variables = false;
   std::vector<std::string> variables{};
   std::vector<HostCall> host_calls{};
+  std::size_t footprint = sizeof(Tree) + (2 * source.size());
 };
 
 namespace {
@@ -45,6 +46,7 @@ decltype(auto) quoting(std::string_view source, Action action) {
 /// Notes the variables and the calls of the host that a node names.
 void survey(const Node& node, Tree& tree) {
   for (const Node& child : node.children) survey(child, tree);
+  tree.footprint += (node.children.size() * sizeof(Node)) + node.object.size();
   if (node.form == Form::feel_builtin || node.form == Form::function ||
       !expression::feel::is_plain(node.value)) {
     tree.exceeds_json = true;
@@ -123,11 +125,15 @@ std::span<const HostCall> Expression::host_calls() const {
   return tree_ ? tree_->host_calls : std::span<const HostCall>{};
 }
 
+std::size_t Expression::footprint() const {
+  return tree_ ? tree_->footprint : 0;
+}
+
 Value Expression::evaluate(Context& context) const {
   Value scratch;
   const Value& value = view(context, scratch);
   if (&value == &scratch) return scratch;
-  return value;
+  return paid_for(value, context);
 }
 
 const Value& Expression::view(Context& context, Value& scratch) const {
@@ -135,7 +141,7 @@ const Value& Expression::view(Context& context, Value& scratch) const {
   const Value& value = quoting(tree_->source, [&]() -> const Value& {
     return Evaluation{context}.view(tree_->root, scratch);
   });
-  if (!tree_->exceeds_json || expression::feel::is_plain(value)) return value;
+  if (!tree_->exceeds_json || expression::feel::is_plain(paid_for(value, context))) return value;
   return scratch = expression::feel::to_plain(value);
 }
 
@@ -144,6 +150,7 @@ bool Expression::holds(Context& context) const {
   Value scratch;
   const Value& value = view(context, scratch);
   if (value.is_bool()) return value.get_bool();
+  paid_for(value, context);
   return quoting(tree_->source, [&] {
     if (value.is_string() && !tree_->is_feel) {
       const std::string word = expression::lower_case(trimmed(value.get_string()));
@@ -159,10 +166,15 @@ std::string Expression::text(Context& context) const {
     return quoting(tree_->source, [&] { return Evaluation{context}.name_from(tree_->root); });
   }
   Value scratch;
-  const Value& value = view(context, scratch);
+  const Value& value = paid_for(view(context, scratch), context);
   std::string name;
   quoting(source(), [&] { expression::append_to_name(name, value); });
   return name;
+}
+
+const Value& paid_for(const Value& value, Context& context) {
+  if (Meter* meter = context.meter()) meter->spend_on(value);
+  return value;
 }
 
 }  // namespace signalbox::model

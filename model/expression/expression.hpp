@@ -12,6 +12,8 @@
 
 namespace signalbox::model {
 
+class Meter;
+
 /// What an expression can see and do.
 class Context {
  public:
@@ -31,6 +33,8 @@ class Context {
 
   [[nodiscard]] virtual TimePoint now() const = 0;
   [[nodiscard]] virtual const Zone& zone() const = 0;
+  /// What evaluations are charged to, besides their own budget. Null outside a step.
+  [[nodiscard]] virtual Meter* meter() { return nullptr; }
 };
 
 /// A call that an expression leaves to `Context::call`.
@@ -67,6 +71,8 @@ class Expression {
   [[nodiscard]] std::optional<std::span<const std::string>> variables_read() const;
   /// The calls written with parentheses that nothing built in answers, outermost last.
   [[nodiscard]] std::span<const HostCall> host_calls() const;
+  /// Roughly the bytes of memory that it takes.
+  [[nodiscard]] std::size_t footprint() const;
 
   [[nodiscard]] Value evaluate(Context& context) const;
   /// As `evaluate`, but a variable or a path into one is not copied. The result refers either into
@@ -84,5 +90,8 @@ class Expression {
 
   std::shared_ptr<const Tree> tree_;
 };
+
+/// Pays the context's meter, if it has one, for copying the value.
+const Value& paid_for(const Value& value, Context& context);
 
 }  // namespace signalbox::model

@@ -129,9 +129,13 @@ std::string abridged(std::string_view text, std::size_t most) {
 }
 
 Error mismatch(std::string_view expected, const Value& found) {
-  const std::string shown = found.is_structured()
-                                ? fmt::format("a {}", found.is_array() ? "list" : "map")
-                                : abridged(to_json(feel::to_plain(found)), 60);
+  constexpr std::size_t most_shown = 60;
+  std::string shown = found.is_array() ? "a list" : "a map";
+  if (feel::type_of(found) == feel::Type::string) {
+    shown = abridged(to_json(Value(characters(found.get_string(), 0, most_shown))), most_shown);
+  } else if (found.is_primitive()) {
+    shown = abridged(to_json(feel::to_plain(found)), most_shown);
+  }
   return refusal(ErrorCode::invalid_argument, "expected {}, found {}", expected, shown);
 }
 

@@ -288,6 +288,7 @@ void take_step(const Environment& environment, State& state, Trigger trigger, Ef
     header.started = environment.now;
   }
   Step step{environment, state, effects, exhausted};
+  step.admit(trigger);
   Dispatch dispatch{step};
   dispatch.run(trigger);
   dispatch.conclude();

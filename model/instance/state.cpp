@@ -1,5 +1,7 @@
 #include "model/instance/state.hpp"
 
+#include "model/limits.hpp"
+#include "model/overloaded.hpp"
 #include "model/refusal.hpp"
 
 #include <utility>
@@ -13,14 +15,27 @@ T& own(const T& part) {
   return const_cast<T&>(part);
 }
 
-/// Boost.JSON's `insert_or_assign` may move every entry even if the name is there, and the
-/// languages overwrite notes while they walk them.
-void assign(Variables& entries, std::string_view name, Value value) {
-  if (Value* known = entries.if_contains(name)) {
-    *known = std::move(value);
-  } else {
-    entries.emplace(name, std::move(value));
-  }
+std::size_t size_of_texts(const std::vector<std::string>& texts) {
+  std::size_t size = 0;
+  for (const std::string& text : texts) size += size_of_a_value + text.size();
+  return size;
+}
+
+std::size_t size_of_wait(const Wait& wait) {
+  const Overloaded details{
+      [](const TaskDetails& task) {
+        return task.assignee.size() + task.form_key.size() + task.description.size() +
+               size_of_texts(task.candidate_users) + size_of_texts(task.candidate_groups);
+      },
+      [](const JobDetails& job) {
+        return size_of(job.headers) + size_of(job.transients) + job.last_failure.size() +
+               (job.pauses.size() * sizeof(Duration));
+      },
+      [](const Schedule& schedule) { return schedule.text.size(); },
+      [](const SendingDetails& sent) { return sent.business_key.size() + size_of(sent.variables); },
+      [](const auto& /*nothing_that_grows*/) { return std::size_t{0}; }};
+  return size_of_a_part + wait.name.size() + wait.key.size() + wait.failure.size() +
+         std::visit(details, wait.details);
 }
 
 template <class Map, class Key, class Closed>
@@ -92,6 +107,7 @@ void State::close_scope(const Scope& scope) {
     auto& siblings = own(*at->parent).children;
     siblings.erase(siblings.iterator_to(*at));
     own(*at).closed = true;
+    freed_ += size_of_a_part + size_of(at->variables) + size_of(at->notes);
     changes_.scopes.push_back(at);
     retire(scopes_, at->number, closed_scopes_);
     if (at == &scope) return;
@@ -117,6 +133,7 @@ void State::set_variable(const Scope& scope, std::string_view name, Value value)
 
 void State::set_variables(const Scope& scope, Variables variables) {
   if (scope.variables.empty() && scope.number.value > changes_.settled_number) {
+    written_ += size_of(variables);
     own(scope).variables = std::move(variables);
     return;
   }
@@ -125,7 +142,7 @@ void State::set_variables(const Scope& scope, Variables variables) {
 
 void State::remove_variable(const Scope& scope, std::string_view name) {
   note_entry(scope, name, false, true);
-  own(scope).variables.erase(name);
+  erase(own(scope).variables, name);
 }
 
 void State::set_note(const Scope& scope, std::string_view name, Value value) {
@@ -135,7 +152,7 @@ void State::set_note(const Scope& scope, std::string_view name, Value value) {
 
 void State::remove_note(const Scope& scope, std::string_view name) {
   note_entry(scope, name, true, true);
-  own(scope).notes.erase(name);
+  erase(own(scope).notes, name);
 }
 
 const OpenWait& State::open_wait(const Scope& scope, Wait wait) {
@@ -148,6 +165,7 @@ void State::close_wait(const OpenWait& wait) {
   siblings.erase(siblings.iterator_to(wait));
   wait_order_.erase(wait_order_.iterator_to(wait));
   own(wait).closed = true;
+  freed_ += size_of_wait(wait);
   if (wait.settled) changes_.closed_waits.push_back(&wait);
   retire(waits_, wait.number, closed_waits_);
 }
@@ -189,6 +207,7 @@ void State::clear() {
   root_.phase = 0;
   root_.variables = {};
   root_.notes = {};
+  freed_ = written_;
   header = {.last_number = root_.number.value};
   changes_.settled_number = 0;
 }
@@ -206,6 +225,13 @@ Scope& State::restore_scope(ScopeNumber number, const Scope* parent) {
   return scope;
 }
 
+void State::restore_entries(const Scope& scope, Variables variables, Variables notes) {
+  freed_ += size_of(scope.variables) + size_of(scope.notes);
+  written_ += size_of(variables) + size_of(notes);
+  own(scope).variables = std::move(variables);
+  own(scope).notes = std::move(notes);
+}
+
 void State::restore_wait(WaitNumber number, const Scope& scope, Wait wait) {
   if (const OpenWait* known = find(number)) {
     replace_wait(*known, std::move(wait), &scope);
@@ -216,6 +242,7 @@ void State::restore_wait(WaitNumber number, const Scope& scope, Wait wait) {
 
 Scope& State::make_scope(ScopeNumber number, const Scope& parent) {
   Scope& scope = *scopes_.emplace(number, std::make_unique<Scope>()).first->second;
+  written_ += size_of_a_part;
   scope.number = number;
   scope.parent = &parent;
   own(parent).children.push_back(scope);
@@ -223,6 +250,7 @@ Scope& State::make_scope(ScopeNumber number, const Scope& parent) {
 }
 
 OpenWait& State::make_wait(WaitNumber number, const Scope& scope, Wait wait) {
+  written_ += size_of_wait(wait);
   auto made = std::make_unique<OpenWait>(std::move(wait), number, scope);
   OpenWait& open = *waits_.emplace(number, std::move(made)).first->second;
   own(scope).waits.push_back(open);
@@ -235,6 +263,25 @@ void State::note_entry(const Scope& scope, std::string_view name, bool note, boo
   if (scope.number.value <= changes_.settled_number) {
     changes_.entries.push_back({&scope, std::string{name}, note, removed});
   }
+}
+
+/// Boost.JSON's `insert_or_assign` may move every entry even if the name is there, and the
+/// languages overwrite notes while they walk them.
+void State::assign(Variables& entries, std::string_view name, Value value) {
+  written_ += name.size() + size_of(value);
+  if (Value* known = entries.if_contains(name)) {
+    freed_ += name.size() + size_of(*known);
+    *known = std::move(value);
+  } else {
+    entries.emplace(name, std::move(value));
+  }
+}
+
+void State::erase(Variables& entries, std::string_view name) {
+  auto* const known = entries.find(name);
+  if (known == entries.end()) return;
+  freed_ += name.size() + size_of(known->value());
+  entries.erase(known);
 }
 
 }  // namespace signalbox::model

@@ -92,7 +92,7 @@ struct Changes {
 ///
 /// Scopes and waits are handed out as `const`, so that each change passes through here and is
 /// recorded. References stay valid until `settle()`, also to what has been closed. Each operation
-/// takes constant time, besides what it closes.
+/// takes constant time, besides what it closes and the values that it sets or replaces.
 class State {
  public:
   /// An index that a language builds from the scopes. It is never stored.
@@ -120,6 +120,10 @@ class State {
   /// `from` and all below it, parents before their children.
   [[nodiscard]] static std::vector<const Scope*> subtree(const Scope& from);
   [[nodiscard]] bool ended() const { return header.state >= InstanceState::completed; }
+  /// Of all that is open, with its variables, notes and details, as `size_of` counts.
+  [[nodiscard]] std::size_t size() const { return written_ - freed_; }
+  /// The size of all that has ever been put into it.
+  [[nodiscard]] std::size_t written() const { return written_; }
 
   const Scope& open_scope(const Scope& parent, ElementIndex element, std::uint8_t phase = 0);
   /// Closes it with all its waits and all below it. Of the root, only what it holds is closed.
@@ -149,12 +153,16 @@ class State {
   /// For loading: the scope or wait with that number, made or updated, and last among its siblings
   /// if it is new there. Call `settle()` afterwards.
   Scope& restore_scope(ScopeNumber number, const Scope* parent);
+  /// Replaces all that the scope had.
+  void restore_entries(const Scope& scope, Variables variables, Variables notes);
   void restore_wait(WaitNumber number, const Scope& scope, Wait wait);
 
  private:
   Scope& make_scope(ScopeNumber number, const Scope& parent);
   OpenWait& make_wait(WaitNumber number, const Scope& scope, Wait wait);
   void note_entry(const Scope& scope, std::string_view name, bool note, bool removed = false);
+  void assign(Variables& entries, std::string_view name, Value value);
+  void erase(Variables& entries, std::string_view name);
 
   Scope root_;
   boost::unordered_flat_map<ScopeNumber, std::unique_ptr<Scope>> scopes_;
@@ -163,6 +171,8 @@ class State {
   std::vector<std::unique_ptr<Scope>> closed_scopes_;
   std::vector<std::unique_ptr<OpenWait>> closed_waits_;
   Changes changes_;
+  std::size_t written_ = 0;
+  std::size_t freed_ = 0;
 };
 
 }  // namespace signalbox::model

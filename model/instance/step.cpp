@@ -2,6 +2,7 @@
 
 #include "model/deployment/catalog.hpp"
 #include "model/events/correlation_key.hpp"
+#include "model/expression/text.hpp"
 #include "model/refusal.hpp"
 
 #include <algorithm>
@@ -16,8 +17,6 @@ namespace {
 constexpr std::string_view set_here = "set here:";
 /// Variables that a call by signal ID never brings back.
 constexpr std::string_view system_prefix = "_sys";
-/// Deeper than any value from outside, since a model may wrap one.
-constexpr std::size_t max_variable_depth = 256;
 
 const Scope* holder_of(const Scope& from, std::string_view name) {
   const Scope* scope = &from;
@@ -67,17 +66,12 @@ std::uint32_t depth_below(const Header& header) {
 Step::Step(const Environment& environment, State& state, Effects& effects, bool exhausted)
     : environment{environment},
       state{state},
+      meter{environment.limits.work},
       definition_{environment.catalog.version(state.header.definition).definition.get()},
       effects_{effects},
-      exhausted_{exhausted} {}
-
-void Step::spend() {
-  if (++spent_ > step_budget) {
-    throw refusal(ErrorCode::limit_exceeded,
-                  "expected the instance to wait or end within {} moves, found an endless loop",
-                  step_budget);
-  }
-}
+      exhausted_{exhausted},
+      largest_{std::max(environment.limits.instance_size, state.size())},
+      accounted_{state.written()} {}
 
 const Value* Step::variable(const Scope& scope, std::string_view name) const {
   if (const Value* transient = transients.if_contains(name)) return transient;
@@ -97,7 +91,7 @@ void Step::set_variables(const Scope& scope, Variables variables) {
 }
 
 void Step::set_local(const Scope& scope, std::string_view name, Value value) {
-  check_depth(name, value, max_variable_depth);
+  check_variable(name, value);
   if (definition_->watches_variables) {
     const bool known = scope.variables.contains(name);
     note_change(known ? VariableChange::Kind::updated : VariableChange::Kind::created, scope, name);
@@ -106,6 +100,12 @@ void Step::set_local(const Scope& scope, std::string_view name, Value value) {
     state.set_note(state.root(), std::string{set_here}.append(name), true);
   }
   state.set_variable(scope, name, std::move(value));
+  account();
+}
+
+void Step::set_transient(std::string_view name, Value value) {
+  check_variable(name, value);
+  transients[name] = std::move(value);
 }
 
 void Step::remove_variable(const Scope& scope, std::string_view name) {
@@ -116,6 +116,8 @@ void Step::remove_variable(const Scope& scope, std::string_view name) {
 }
 
 const OpenWait* Step::open_wait(const Scope& scope, Wait wait) {
+  check_name_size("a name", wait.name);
+  check_name_size("a correlation key", wait.key);
   wait.opened = now();
   if (auto* schedule = std::get_if<Schedule>(&wait.details)) {
     schedule->origin = now();
@@ -152,6 +154,7 @@ bool Step::repeat_timer(const OpenWait& timer) {
 
 void Step::raise_incident(const Scope& scope, ElementIndex element, std::string message,
                           std::uint32_t purpose) {
+  if (message.size() > max_name_size) message = expression::abridged(message, max_name_size);
   open_wait(scope, {.kind = WaitKind::incident,
                     .element = element,
                     .failure = std::move(message),
@@ -161,6 +164,7 @@ void Step::raise_incident(const Scope& scope, ElementIndex element, std::string 
 void Step::throw_message(ElementIndex element, std::string name, std::string correlation_key,
                          Variables variables) {
   check_chain();
+  carry(variables);
   const std::string& business_key = state.header.business_key;
   const OpenWait* sending =
       open_wait(state.root(), {.kind = WaitKind::sending,
@@ -177,6 +181,10 @@ void Step::throw_message(ElementIndex element, std::string name, std::string cor
 
 void Step::throw_signal(ThrowSignal signal) {
   check_chain();
+  check_name_size("a name", signal.name);
+  check_name_size("a business key", signal.business_key);
+  carry(signal.variables);
+  carried_ += signal.name.size() + signal.business_key.size();
   send(std::move(signal));
 }
 
@@ -185,6 +193,7 @@ void Step::send_event(std::string_view key, const Variables& payload,
   check_chain();
   const EventDefinition& event = environment.catalog.event(key);
   Variables typed = event.typed(payload, {});
+  if (channels.empty()) carry(typed);
   std::vector<Publish> letters;
   for (const std::string& name : channels) {
     const ChannelDefinition& channel = environment.catalog.channel(name);
@@ -192,7 +201,9 @@ void Step::send_event(std::string_view key, const Variables& payload,
       throw refusal(ErrorCode::invalid_argument, "expected an outbound channel, found inbound '{}'",
                     name);
     }
+    carry(typed);
     letters.push_back({name, event.key, typed, channel.encode(event, typed)});
+    carried_ += letters.back().wire.body.size();
   }
   for (Publish& letter : letters) send(std::move(letter));
   if (channels.empty()) send(ThrowEvent{event.key, std::move(typed)});
@@ -200,6 +211,10 @@ void Step::send_event(std::string_view key, const Variables& payload,
 
 void Step::call(const Scope& scope, ElementIndex element, CallOrder order, std::uint32_t purpose) {
   check_chain();
+  check_name_size("a key to call", order.key);
+  check_name_size("a business key", order.business_key);
+  carried_ += order.business_key.size() + size_of(order.notes);
+  carry(order.variables);
   const Version& callee = callee_of(order, environment.catalog, state.header.definition);
   callee.check_may_start();
   Caller caller{.depth = depth_below(state.header)};
@@ -228,6 +243,8 @@ void Step::call_signal_id(const Scope& scope, ElementIndex element, std::string 
   }
   std::ignore = environment.catalog.with_signal_id(signal_id);
   Caller caller{.by_signal_id = true, .depth = depth_below(state.header)};
+  Variables record = visible_variables(scope);
+  carry(record);
   const InstanceId id = environment.new_instance_id();
   if (synchronous) {
     const OpenWait* call = open_wait(scope, {.kind = WaitKind::call,
@@ -237,7 +254,7 @@ void Step::call_signal_id(const Scope& scope, ElementIndex element, std::string 
                                              .purpose = purpose});
     caller.wait = {state.header.id, call->number};
   }
-  send(CallSignalId{std::move(signal_id), id, visible_variables(scope), caller});
+  send(CallSignalId{std::move(signal_id), id, std::move(record), caller});
 }
 
 void Step::export_result(const Scope& scope, bool include_original, const Variables& first_record) {
@@ -262,6 +279,7 @@ void Step::raise_in_caller(Raise raise) {
   Caller& caller = state.header.caller;
   if (caller.by_signal_id || !caller.wait.instance) return;
   const bool last_word = raise.kind != Raise::Kind::escalation;
+  carried_ += size_of(raise.variables) + raise.code.size() + raise.message.size();
   raise.wait = caller.wait.number;
   tell_caller(std::move(raise));
   answered_ = last_word;
@@ -301,14 +319,6 @@ void Step::tell_caller(Trigger trigger) {
   send(Tell{state.header.caller.wait.instance, std::move(trigger)});
 }
 
-void Step::check_chain() const {
-  if (exhausted_) {
-    throw Error{ErrorCode::limit_exceeded,
-                "expected the throws and calls that one command set off to come to rest, found an "
-                "endless chain"};
-  }
-}
-
 void Step::note_change(VariableChange::Kind kind, const Scope& scope, std::string_view name) {
   variable_changes.push_back({kind, &scope, std::string{name}});
 }
@@ -327,28 +337,6 @@ std::optional<Value> call_host(const Functions& functions, std::string_view obje
                   failure.what());
   } catch (...) {
     throw refusal(ErrorCode::invalid_state, "the function '{}' failed", found->first);
-  }
-}
-
-void check_depth(std::string_view name, const Value& value, std::size_t limit) {
-  if (value.is_primitive()) return;
-  std::vector<std::pair<const Value*, std::size_t>> open{{&value, 1}};
-  while (!open.empty()) {
-    const auto [container, depth] = open.back();
-    open.pop_back();
-    if (depth > limit) {
-      throw refusal(ErrorCode::limit_exceeded,
-                    "expected '{}' to nest at most {} lists or objects deep, found more", name,
-                    limit);
-    }
-    const auto look_into = [&open, below = depth + 1](const Value& part) {
-      if (part.is_structured()) open.emplace_back(&part, below);
-    };
-    if (const auto* list = container->if_array()) {
-      std::ranges::for_each(*list, look_into);
-    } else {
-      for (const auto& field : container->get_object()) look_into(field.value());
-    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include "model/deployment/definition.hpp"
 #include "model/instance/effect.hpp"
 #include "model/instance/state.hpp"
+#include "model/limits.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -22,8 +23,7 @@ namespace signalbox::model {
 
 class Catalog;
 
-/// The units of work in one step, and how deep calls can nest.
-constexpr std::size_t step_budget = 2'000'000;
+/// How deep calls can nest.
 constexpr std::uint32_t max_call_depth = 1000;
 
 /// Functions that the host offers to expressions, by `name`, `prefix:name` or `bean.method`.
@@ -42,6 +42,7 @@ struct Environment {
   TimePoint now{};
   bool records_passages = false;
   Steering* steering = nullptr;
+  StepLimits limits{};
 };
 
 /// Which definition a call means, and what the callee starts with.
@@ -88,11 +89,26 @@ class Step {
   Variables transients;
   /// Filled only if the definition `watches_variables`. The language empties it as it reacts.
   std::vector<VariableChange> variable_changes;
+  Meter meter;
 
   [[nodiscard]] const Definition& definition() const { return *definition_; }
   [[nodiscard]] TimePoint now() const { return environment.now; }
-  /// Counts one unit of work, and throws `limit_exceeded` once the step's budget is used up.
-  void spend();
+
+  /// Refuses a user's variables that would take the instance past its size. What the engine itself
+  /// brings is always taken, since no one could send it again.
+  void admit(const Trigger& trigger) const;
+  /// Counts moves into elements, and throws the meter's overrun if there is one.
+  void spend(std::size_t moves = 1);
+  /// Counts what is about to be done next. False if the step has run into a limit: the language
+  /// then raises an incident with the meter's overrun instead.
+  [[nodiscard]] bool may_go_on();
+  /// Whether the instance is past its size.
+  [[nodiscard]] bool is_full() const { return state.size() > environment.limits.instance_size; }
+  /// Throws unless the instance can grow by that much.
+  void check_room(std::size_t growth) const;
+  /// The overrun of a step that makes more moves than it may, and that of an instance too large.
+  [[nodiscard]] Error too_many_moves() const;
+  [[nodiscard]] Error too_large() const;
 
   /// The variable as seen from `scope`, or null. Transient ones hide the others.
   [[nodiscard]] const Value* variable(const Scope& scope, std::string_view name) const;
@@ -100,6 +116,7 @@ class Step {
   void set_variable(const Scope& scope, std::string_view name, Value value);
   void set_variables(const Scope& scope, Variables variables);
   void set_local(const Scope& scope, std::string_view name, Value value);
+  void set_transient(std::string_view name, Value value);
   /// Removes it from the nearest scope that has it.
   void remove_variable(const Scope& scope, std::string_view name);
 
@@ -141,7 +158,9 @@ class Step {
 
   /// Writes a line of history, if anyone wants it.
   void record(Passage::Kind kind, ElementIndex element, ScopeNumber scope = {}) {
-    if (environment.records_passages) effects_.passages.push_back({kind, element, scope});
+    if (!environment.records_passages) return;
+    meter.add(definition_->elements[element].id.size() / Meter::bytes_per_unit);
+    effects_.passages.push_back({kind, element, scope});
   }
 
  private:
@@ -150,17 +169,21 @@ class Step {
   void send(Effect effect);
   void tell_caller(Trigger trigger);
   void check_chain() const;
+  /// Counts variables that an effect is about to carry, and throws if they are too much.
+  void carry(const Variables& variables);
+  /// Tells the meter what the state and the effects have taken since it was last told.
+  void account();
   void note_change(VariableChange::Kind kind, const Scope& scope, std::string_view name);
 
   const Definition* definition_;
   Effects& effects_;
   bool exhausted_;
   bool answered_ = false;  ///< The caller has had this instance's last word.
-  std::size_t spent_ = 0;
+  std::size_t moves_ = 0;
+  std::size_t largest_;    ///< An instance that is too large already may still shrink.
+  std::size_t accounted_;  ///< Of `State::written` and `carried_`.
+  std::size_t carried_ = 0;
 };
-
-/// Throws `limit_exceeded` if the variable nests more lists and objects than that.
-void check_depth(std::string_view name, const Value& value, std::size_t limit);
 
 /// The variables that `scope` sees, inner ones hiding outer ones.
 Variables visible_variables(const Scope& scope);

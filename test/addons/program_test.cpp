@@ -180,7 +180,7 @@ BOOST_AUTO_TEST_CASE(repairs_can_be_played) {
 }
 
 BOOST_AUTO_TEST_CASE(play_prints_a_folder_in_order_and_exits_with_1_for_a_failure) {
-  write("suite/c.scenario.json", passing);
+  write("suite/c.SCENARIO.JSON", passing);
   write("suite/b/deep.scenario.json", R"({"steps": [{"expect": {"running": 1}}]})");
   write("suite/a.scenario.json", passing);
   write("suite/other.json", "{");
@@ -188,10 +188,10 @@ BOOST_AUTO_TEST_CASE(play_prints_a_folder_in_order_and_exits_with_1_for_a_failur
   BOOST_TEST(all.output ==
              "PASS suite/a.scenario.json\n"
              "FAIL suite/b/deep.scenario.json: step 1: expected 1 running, found 0\n"
-             "PASS suite/c.scenario.json\n"
+             "PASS suite/c.SCENARIO.JSON\n"
              "2 passed, 1 failed\n");
   BOOST_TEST(all.status == 1);
-  BOOST_TEST(run("play --reopen suite/a.scenario.json suite/c.scenario.json").status == 0);
+  BOOST_TEST(run("play --reopen suite/a.scenario.json suite/c.SCENARIO.JSON").status == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_wrong_call_exits_with_2) {

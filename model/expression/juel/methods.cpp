@@ -61,7 +61,7 @@ Value last_index_of(const Call& call) {
     return items->rend() - std::find_if(items->rbegin(), items->rend(), is_wanted) - 1;
   }
   const std::string part = to_string(call[1]);
-  call.budget().spend_on_text(call.text(0).size() * (part.size() / Budget::bytes_per_step));
+  call.budget().spend_on_text(call.text(0).size() * (part.size() / Meter::bytes_per_unit));
   return character_index(call.text(0), call.text(0).rfind(part));
 }
 

@@ -18,6 +18,10 @@ struct Resource {
 /// Throws `not_found` if the file cannot be read, and `limit_exceeded` if it is too large.
 Resource load_resource(const std::filesystem::path& file);
 
+/// The file's characters in UTF-8, with no byte order mark, whatever it was saved in. An XML
+/// declaration still names the original encoding. Throws `invalid_model`.
+std::string text_of(const Resource& resource);
+
 /// Something wrong, or probably wrong, at a place in a file.
 struct Problem {
   std::string file{};

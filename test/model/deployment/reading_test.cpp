@@ -116,6 +116,37 @@ BOOST_AUTO_TEST_CASE(what_will_run_but_is_probably_a_mistake_is_a_warning) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_name_that_only_looks_like_another_is_a_warning) {
+  const auto named = [](const std::string& name) {
+    return process(R"(id="a")", R"(<userTask id="step" name=")" + name + "\"/>");
+  };
+  expect(check({{"a.bpmn", named("Pru\u0308fen")},
+                {"b.event", "{\n\"key\": \"a\u0308nderung\"}"},
+                {"c.event", R"({"key": "change "})"}})
+             .warnings,
+         {"a.bpmn:6: found an accent apart from its letter, in u<U+0308>,",
+          "b.event:2: found an accent apart from its letter, in a<U+0308>,",
+          "c.event:1: no model can name the event key \"change \""});
+  expect(check({{"a.bpmn", named("Prüfen, за\u0301мок")}}).warnings, {});
+}
+
+BOOST_AUTO_TEST_CASE(an_error_spells_out_what_cannot_be_seen) {
+  using namespace std::string_view_literals;
+  const Error error{ErrorCode::not_found, "'a\0b', 'c\u00A0d', 'u\u0308', '\x1B[1m', 'ü'\n\xFF"sv};
+  BOOST_TEST(error.message() ==
+             "'a<U+0000>b', 'c<U+00A0>d', 'u<U+0308>', '<U+001B>[1m', 'ü'\n\xFF");
+}
+
+BOOST_AUTO_TEST_CASE(the_text_of_a_file_is_in_utf8_whatever_it_was_saved_in) {
+  using namespace std::string_literals;
+  const std::string latin = "<?xml version='1.0' encoding='ISO-8859-1'?>";
+  BOOST_TEST(text_of({"a.bpmn", latin + "<\xE4/>"}) == latin + "<ä/>");
+  BOOST_TEST(text_of({"a.event", "\xFF\xFE{\0}\0"s}) == "{}");
+  BOOST_CHECK_EXCEPTION(text_of({"a.bpmn", "\n<\xE4/>"}), Error, [](const Error& error) {
+    return error.message().starts_with("a.bpmn:2: expected text encoded in UTF-8");
+  });
+}
+
 BOOST_AUTO_TEST_CASE(a_file_is_loaded_whole_or_refused_by_name) {
   const std::filesystem::path file = std::filesystem::current_path() / "loaded.bpmn";
   const std::string bytes = std::string(40'000, '\0') + "\r\n";

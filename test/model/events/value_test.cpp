@@ -65,7 +65,9 @@ BOOST_AUTO_TEST_CASE(numbers_are_the_same_by_value_at_any_depth) {
 BOOST_AUTO_TEST_CASE(bad_json_is_refused_with_its_line_and_cause) {
   for (const auto& [text, start] : Rows{
            {"", "invalid_argument: line 1: expected JSON, found an empty text"},
-           {"[1,\n2,]", "invalid_argument: line 2: expected JSON, found \"]\""},
+           {"[1,\n2,]", "invalid_argument: line 2: expected JSON, found \"]\" (remove the comma"},
+           {"// a\n1", "invalid_argument: line 1: expected JSON, found \"// a\" (JSON has no comm"},
+           {"['a']", "invalid_argument: line 1: expected JSON, found \"'a']\" (JSON needs plain"},
            {"{\r\n\"a\":", "invalid_argument: line 2: expected more JSON"},
            {"1 2", "invalid_argument: line 1: expected JSON, found \"2\""},
            {"[1e999]", "invalid_argument: line 1"},
