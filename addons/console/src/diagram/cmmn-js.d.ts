@@ -1,0 +1,6 @@
+declare module "cmmn-js/lib/Viewer" {
+  const CmmnViewer: new (options: { container: HTMLElement }) => import("./viewer").Viewer & {
+    importXML(xml: string, done: (error?: Error) => void): void;
+  };
+  export default CmmnViewer;
+}
