@@ -1,7 +1,7 @@
 import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
-  testDir: "test",
+  projects: ["test", "bench"].map((name) => ({ name, testDir: name })),
   workers: 1,
   reporter: "list",
   timeout: 120_000,

@@ -19,7 +19,7 @@ export function marksOfCounts(
   counts: Schema<"ElementCount">[],
 ): Mark[] {
   return counts.map(({ element, type, active: open, waits, incidents }) => {
-    const active = kind === "case" && type !== "stage" ? Math.min(open, waits) : open;
+    const active = kind === "case" && type !== "stage" ? Math.min(open, waits + incidents) : open;
     const tone = incidents > 0 ? "incident" : active > 0 ? "active" : "ready";
     return { element, tone, active, available: open - active, incidents };
   });

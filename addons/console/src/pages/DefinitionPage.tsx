@@ -106,14 +106,19 @@ function Actions({ definition, model }: { definition: Definition; model?: Model 
 
 const tabs = ["instances", "incidents", "waits", "tasks", "elements", "versions"] as const;
 
+/** What is most worth seeing at the chosen element. */
+function firstTab(here?: Schema<"ElementCount">): (typeof tabs)[number] {
+  if (here && here.incidents > 0) return "incidents";
+  return here?.active === 0 ? "waits" : "instances";
+}
+
 function Details(props: Route & { definition: Definition; model?: Model; counts: Counts }) {
   const { definition, model, counts, query } = props;
   const { element } = query;
   const versions = useCatalog().versionsOf(definition);
   const scope = { definition: definition.id, element };
   const here = counts.find((count) => count.element === element);
-  const onlyListens = here?.active === 0 && here.waits > 0;
-  const tab = oneOf(tabs, query.tab) ?? (onlyListens ? "waits" : "instances");
+  const tab = oneOf(tabs, query.tab) ?? firstTab(here);
   const instances = element ? (here?.active ?? 0) : definition.instances;
   const incidents = element ? (here?.incidents ?? 0) : definition.incidents;
   return (
