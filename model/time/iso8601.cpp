@@ -59,7 +59,8 @@ class Scanner {
       numerator = (numerator * 10) + *digit;
       denominator *= 10;
     }
-    return unit * numerator / denominator;
+    // In two parts, since a year times nine digits would overflow.
+    return (unit / denominator * numerator) + (unit % denominator * numerator / denominator);
   }
 
  private:
@@ -225,8 +226,10 @@ WrittenTime parse_date(std::string_view text) {
 }
 
 Zone zone_named(const std::string& name) {
-  // cctz would also open a path, and any file with it.
-  const bool is_name = !name.starts_with('/') && name.find_first_of(".:") == std::string::npos;
+  // cctz would also open a path, and any file with it; and it keeps each name that it is given.
+  constexpr std::size_t longest = 64;
+  const bool is_name = name.size() <= longest && !name.starts_with('/') &&
+                       name.find_first_of(".:") == std::string::npos;
   Zone zone;
   if (is_name && cctz::load_time_zone(name, &zone)) return zone;
   throw refusal(ErrorCode::invalid_argument,

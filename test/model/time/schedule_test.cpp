@@ -77,13 +77,15 @@ BOOST_AUTO_TEST_CASE(durations_have_a_calendar_part_and_an_exact_part) {
            {"PT36H", {0, 0, 36h}},
            {"pt0,5m", {0, 0, 30s}},
            {"P1.5D", {0, 1, 12h}},
+           {"P0.999999999W", {0, 0, 168h - 1ms}},
            {"-P1MT1S", {-1, 0, -1s}},
            {"PT1H-0.5S", {0, 0, 1h - 500ms}},
        }) {
     BOOST_TEST((read_period(text) == period), text);
   }
-  for (const char* text : {"", "P", "PT", "P1DT", "P1H", "PT1D", "P1D1Y", "PT1S1S", "P0.5M",
-                           "PT1.S", "15 min", "PT5", "P10001Y", "PT99999999999999999999S"}) {
+  for (const char* text :
+       {"", "P", "PT", "P1DT", "P1H", "PT1D", "P1D1Y", "PT1S1S", "P0.5M", "P0.999999999Y", "PT1.S",
+        "15 min", "PT5", "P10001Y", "PT99999999999999999999S"}) {
     BOOST_TEST(!read_period(text), text);
   }
   BOOST_TEST(format_time(time_after(parse_time("2032-01-31T10:00:00.250"), "P1M1D")) ==
