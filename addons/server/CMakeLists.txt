@@ -35,7 +35,7 @@ foreach(target signalbox_server signalbox_server_apart)
   target_link_libraries(${target}
     PUBLIC signalbox::signalbox PRIVATE signalbox_console Boost::url OpenSSL::SSL fmt::fmt)
 endforeach()
-# A request's time goes to system calls, so more optimisation would only slow the build.
+# A request's time goes mostly to the kernel and the engine, and -O2 is slow to compile.
 target_compile_options(signalbox_server PRIVATE -O1 -fno-semantic-interposition)
 
 include(GNUInstallDirs)

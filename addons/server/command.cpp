@@ -102,7 +102,7 @@ void add_server_options(CLI::App& command, ServerOptions& server) {
 
 void define_serve(CLI::App& program) {
   auto& command = *program.add_subcommand("serve", "Serve a store over HTTP, with the console");
-  ServeCall& call = runs<ServeCall>(command, run);
+  auto& call = runs<ServeCall>(command, run);
   command.add_option("models", call.serving.models, "Files to deploy together at the start")
       ->check(CLI::ExistingFile);
   add_engine_options(command, call.serving.engine);

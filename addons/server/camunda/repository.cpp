@@ -248,7 +248,7 @@ void get_xml(Call& call) {
   const Definition definition = only(std::move(found), definition_described(call));
   GetResource get{definition.deployment, definition.file};
   const Resource file = co_await call.run(get);
-  reply({file.bytes, definition.id});
+  reply({text_of(file), definition.id});
 }
 
 /// By key, it is for every version.

@@ -124,8 +124,7 @@ class Acceptor {
     const auto oldest = std::ranges::min_element(shared_->connections, {}, idle_since);
     if (oldest == shared_->connections.end()) return false;
     if (idle_since(*oldest) > Clock::now() - min_idle_to_evict) return false;
-    const std::shared_ptr<Connection> evicted = *oldest;
-    evicted->close();
+    shared_->connections.extract(oldest).value()->close();
     return true;
   }
 

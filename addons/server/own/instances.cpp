@@ -144,11 +144,13 @@ void get_instance(Call& call) {
 
 void start_instance(Call& call) {
   Input& in = call.in();
+  const auto definition = in.get<DefinitionId>("definition");
+  if (!definition && !in.is_describing()) in.require("definitionKey");
   answer(call,
          StartInstance{.kind = in.get<DefinitionKind>("kind"),
                        .definition_key = in.get("definitionKey"),
                        .version_tag = in.get("versionTag"),
-                       .definition = in.get<DefinitionId>("definition"),
+                       .definition = definition,
                        .business_key = in.get("businessKey"),
                        .variables = variables_in(call),
                        .start_before = in.get<Texts>("startBefore"),

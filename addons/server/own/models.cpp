@@ -156,7 +156,7 @@ void get_source(Call& call) {
   const Definition definition = only(std::move(found), described(call));
   GetResource get{definition.deployment, definition.file};
   const Resource file = co_await call.run(get);
-  reply({file.name, file.bytes});
+  reply({file.name, text_of(file)});
 }
 
 void get_counts(Call& call) {

@@ -80,10 +80,7 @@ Variables to_fields(const Pairs& pairs) {
   Variables fields;
   for (const auto& [name, text] : pairs) {
     Value& place = fields[name];
-    if (place.is_string()) {
-      Value first = std::move(place);
-      place.emplace_array().push_back(std::move(first));
-    }
+    if (place.is_string()) place = boost::json::array(1, place);
     place.is_array() ? place.get_array().push_back(Value(text)) : void(place = text);
   }
   return fields;

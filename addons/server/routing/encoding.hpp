@@ -24,17 +24,17 @@ enum class Direction : std::uint8_t { asc, desc };
 
 /// The JSON names of an enumeration's values, in their order.
 using Names = std::span<const std::string_view>;
-Names names_of(DefinitionKind);
-Names names_of(InstanceState);
-Names names_of(WaitKind);
-Names names_of(PlanItemState);
-Names names_of(PlanItemAction);
-Names names_of(RunState);
-Names names_of(NearMiss::Reason);
-Names names_of(ErrorCode);
-Names names_of(CorrelateMessage::Reach);
-Names names_of(FindInstances::Among);
-Names names_of(Direction);
+Names names_of(DefinitionKind any);
+Names names_of(InstanceState any);
+Names names_of(WaitKind any);
+Names names_of(PlanItemState any);
+Names names_of(PlanItemAction any);
+Names names_of(RunState any);
+Names names_of(NearMiss::Reason any);
+Names names_of(ErrorCode any);
+Names names_of(CorrelateMessage::Reach any);
+Names names_of(FindInstances::Among any);
+Names names_of(Direction any);
 
 /// A JSON object whose keys are data.
 template <class T>

@@ -58,7 +58,7 @@ std::int64_t Field::whole(std::int64_t least, std::int64_t most) const {
 }
 
 TimePoint Field::time() const try { return parse_time(text()); } catch (const Error&) {
-  refuse("a date such as 2030-01-31T12:00:00.000+0000");
+  refuse("a date such as 2030-01-31T12:00:00.000+0000 (in a URL, + is %2B)");
 }
 
 std::size_t Field::choice(Names names) const {

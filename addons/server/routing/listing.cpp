@@ -16,7 +16,7 @@ constexpr std::size_t own_default_limit = 100;
 
 /// Null if the request does not ask for this filter.
 Value read_wanted(Input& in, const Filter& filter) {
-  const auto read = [&]<class T>(T /*type*/) {
+  const auto read = [&]<class T>(const T& /*type*/) {
     return encode(Dialect::camunda, in.find<T>(filter.parameter));
   };
   switch (filter.test) {
@@ -68,7 +68,7 @@ std::partial_ordering compare(const Value& left, const Value& right) {
   if (left.is_number() && right.is_number()) {
     return left.to_number<double>() <=> right.to_number<double>();
   }
-  return !left.is_null() <=> !right.is_null();
+  return static_cast<int>(right.is_null()) <=> static_cast<int>(left.is_null());
 }
 
 /// Ids compare as numbers: 9 comes before 10.
