@@ -8,7 +8,16 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
     PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race [^\n]*count_unguarded")
 endif()
 
-if(TARGET signalbox::scenario)
-  signalbox_test(promises SOURCES kill_test.cpp reference.cpp reference_test.cpp
-    LINK signalbox::signalbox signalbox::scenario fmt::fmt)
+# It measures the memory of its whole process.
+signalbox_test(cost SOURCES cost_test.cpp LINK signalbox::signalbox fmt::fmt)
+
+if(NOT TARGET signalbox::scenario)
+  return()
 endif()
+
+find_package(rapidcheck CONFIG REQUIRED)
+signalbox_test(promises
+  SOURCES blocks.cpp interleaving_test.cpp kill_test.cpp plans.cpp reference.cpp
+    reference_test.cpp strain_test.cpp wall_clock.cpp witness.cpp
+  LINK signalbox::signalbox signalbox::scenario fmt::fmt rapidcheck ${CMAKE_DL_LIBS})
+set_tests_properties(promises PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")

@@ -10,6 +10,7 @@
 
 #include <array>
 #include <csignal>
+#include <future>
 #include <iostream>
 #include <numeric>
 #include <semaphore>
@@ -179,37 +180,87 @@ void furnish(const Options& options) {
   }
 }
 
-}  // namespace
+struct Toll {
+  std::size_t cut_short = 0;
+  std::size_t unannounced = 0;
+};
 
-BOOST_AUTO_TEST_CASE(a_killed_engine_loses_nothing_and_doubles_nothing) {
-  constexpr std::size_t lives = 20;
+void kill_again_and_again(std::size_t lives, Chance& chance, Toll& toll) {
   const TemporaryFolder folder{std::filesystem::temp_directory_path()};
   const Options options{.store = folder.path() / "store", .actor_threads = 2};
   furnish(options);
 
-  Chance chance{1};
   InstanceId newest;
-  std::size_t cut_short = 0;
-  std::size_t unannounced = 0;
   for (std::size_t life = 0; life < lives; ++life) {
     const std::size_t point = 1 + chance.below(commands_per_life * 3 / 4);
     BOOST_TEST_CONTEXT("life " << life << ", killed after " << point << " acknowledgements") {
       const Numbers acknowledged = live_and_die(options, life, point);
-      if (acknowledged.size() < commands_per_life) ++cut_short;
+      if (acknowledged.size() < commands_per_life) ++toll.cut_short;
       Engine engine{options};
-      unannounced += recover(engine, life, acknowledged, newest);
+      toll.unannounced += recover(engine, life, acknowledged, newest);
       newest = engine.create_instance_query().ended().list().back().id;
     }
   }
-  BOOST_TEST_MESSAGE(cut_short << " lives were cut short, and " << unannounced
-                               << " commands took effect unacknowledged");
-  BOOST_TEST(cut_short > 0U);
 
   Engine engine{options};
   Traces found = traces_in(engine, {});
   BOOST_TEST(found.size() == lives * commands_per_life);
   for (std::size_t number = 0; number < lives * commands_per_life; ++number)
     expect_once(found, number);
+}
+
+/// Whether a crash at this moment would leave the instance in the store.
+bool is_stored(const std::filesystem::path& store, InstanceId instance) {
+  const auto look = [&] {
+    Engine onlooker{{.store = store, .read_only = true, .scheduler_seed = 1}};
+    return onlooker.create_instance_query().instance_id(instance).include_ended().count() == 1;
+  };
+  return std::async(std::launch::async, look).get();  // A callback's own thread may not block.
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(nothing_is_shown_before_it_is_stored) {
+  constexpr std::size_t seeds = 12;
+  std::map<std::string, std::size_t> in_time;
+  const TemporaryFolder folder{std::filesystem::temp_directory_path()};
+  const auto store = folder.path() / "store";
+  for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+    const auto show = [&](const char* to, InstanceId id) {
+      in_time[to] += is_stored(store, id) ? 1 : 0;
+    };
+    const std::string key = std::to_string(seed);
+    Engine engine{{.store = store, .scheduler_seed = seed}};
+    engine.execute(Deploy{{around("worker", element("serviceTask", "middle"))}});
+    engine.on_instance_event([&](const InstanceEvent& event) {
+      if (event.kind == InstanceEvent::Kind::started) show("a listener", event.instance.id);
+    });
+    engine.handle("middle", [&](Job job) {
+      show("a handler", job.instance());
+      job.complete();
+    });
+    engine.execute_async(
+        StartInstance{.definition_key = "worker", .business_key = key, .variables = {{"token", 1}}},
+        [&](const Result<Instance>& started) { show("a caller", started->id); });
+    engine.execute_async(FindInstances{{.business_key = key}},
+                         [&](const auto& page) { show("a query", page->items.at(0).id); });
+    engine.wait_idle();
+  }
+  for (const char* to : {"a caller", "a query", "a listener", "a handler"})
+    BOOST_TEST(in_time[to] == seeds,
+               to << " was shown what was stored " << in_time[to] << " times");
+}
+
+BOOST_AUTO_TEST_CASE(a_killed_engine_loses_nothing_and_doubles_nothing) {
+  constexpr std::size_t lives_per_store = 20;
+  const std::size_t kills = setting("SIGNALBOX_KILLS", lives_per_store);
+  Chance chance{1};
+  Toll toll;
+  for (std::size_t done = 0; done < kills; done += lives_per_store)
+    kill_again_and_again(std::min(lives_per_store, kills - done), chance, toll);
+  BOOST_TEST_MESSAGE(kills << " kills cut " << toll.cut_short << " lives short, and "
+                           << toll.unannounced << " commands took effect unacknowledged");
+  BOOST_TEST(toll.cut_short > 0U);
 }
 
 }  // namespace signalbox::test

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -68,11 +69,17 @@ inline std::string on_change(std::string_view more = {}) {
                                more));
 }
 
+/// For `on_change`.
+constexpr std::string_view same_order =
+    R"(<flowable:eventCorrelationParameter name="order" value="${order}"/>)";
+
+inline std::string start_rule(std::string_view rule) {
+  return fmt::format("<{0}>{1}</{0}>", "flowable:startEventCorrelationConfiguration", rule);
+}
+
 /// With no rule, it always starts.
 inline std::string start_on_change(std::string_view id, std::string_view rule) {
-  constexpr std::string_view tag = "flowable:startEventCorrelationConfiguration";
-  return element("startEvent", id,
-                 on_change(rule.empty() ? "" : fmt::format("<{0}>{1}</{0}>", tag, rule)));
+  return element("startEvent", id, on_change(rule.empty() ? "" : start_rule(rule)));
 }
 
 inline Resource change_event() {
@@ -110,6 +117,17 @@ Result<typename Command::Result> outcome_of(Engine& engine, Command command) {
   } catch (const Error& error) {
     return error;
   }
+}
+
+/// Makes an instance so large that it is stored by deltas, and stays awake between its steps.
+inline void add_ballast(Variables& variables) {
+  variables["ballast"] = std::string(3000, '.');
+}
+
+/// A number from the environment, by which scripts/soak makes a test longer.
+inline std::size_t setting(const char* name, std::size_t otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoul(text) : otherwise;
 }
 
 using Tokens = std::vector<std::string>;

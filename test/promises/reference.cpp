@@ -18,46 +18,21 @@ bool has_all(const Variables& variables, const Variables& wanted) {
   });
 }
 
+bool selects(const Variables& selection, const Variables& values) {
+  return selection.empty() || selection == values;
+}
+
 bool reached_nothing(const Receipt& receipt) {
   return receipt.delivered.empty() && receipt.started.empty() && !receipt.buffered_until;
 }
 
 }  // namespace
 
-Resource staged_process(const std::string& key, const std::string& tag, std::size_t edition) {
-  const std::string starts =
-      key == "once"
-          ? start_on_change("byEvent", "storeAsUniqueReferenceId")
-          : start_on_change("byEvent", "manualSubscription") + element("startEvent", "byHand") +
-                element("startEvent", "byMessage", on_message("ask")) +
-                element("startEvent", "bySignal", on_signal("go")) + path({"byHand", "n0"}) +
-                path({"byMessage", "n0"}) + path({"bySignal", "n0"});
-  const std::string line = extension(R"(<camunda:inputOutput>
-      <camunda:inputParameter name="line">${order}</camunda:inputParameter></camunda:inputOutput>)");
-  return process(
-      key,
-      message("ask") + signal("go", "go") + signal("ping", "ping_${order}") + message("pay") +
-          element("message", "payByKey",
-                  extension(R"(<zeebe:subscription correlationKey="=order"/>)"), R"(name="pay")"),
-      starts + note("n0") + note("n1") + note("n2") + note("n3") + note("n4") +
-          element("eventBasedGateway", "g0") + catching("asked", on_message("ask")) +
-          catching("pinged", on_signal("ping")) + element("eventBasedGateway", "g1") +
-          catching("paid", on_message("payByKey")) + catching("late", on_timer("PT5M")) +
-          catching(
-              "changed",
-              on_change(R"(<flowable:eventCorrelationParameter name="order" value="${order}"/>)")) +
-          catching("paidAgain", line + on_message("pay")) +
-          path({"byEvent", "n0", "g0", "asked", "n1", "g1", "paid", "n2", "changed", "n3",
-                "paidAgain", "n4"}) +
-          path({"g0", "pinged", "n1"}) + path({"g1", "late", "n2"}),
-      fmt::format(R"(name="edition {}" {})", edition,
-                  tag.empty() ? "" : "camunda:versionTag='" + tag + "'"));
-}
-
 void Reference::deploy(Version version) {
   const Version* previous = newest(version.key);
   for (Subscription& one : subscriptions_) {
-    if (one.follows && previous != nullptr && one.version == previous->id) one.version = version.id;
+    if (!one.follows || this->version(one.version).key != version.key) continue;
+    if (one.version == previous->id || one.returned) one = {version.id, one.values, true};
   }
   versions_.push_back(std::move(version));
 }
@@ -71,9 +46,9 @@ void Reference::advance(Duration by) {
 }
 
 Instance Reference::execute(const StartInstance& command) {
-  const Version* chosen = newest(command.definition_key, command.version_tag);
-  if (chosen == nullptr) refuse(ErrorCode::not_found);
-  const Receipt receipt = once("start " + command.business_key, command.request_id, [&] {
+  const Version* chosen = &deployed(command.definition_key, command.version_tag);
+  const std::string scope = "start " + chosen->key + command.business_key;
+  const Receipt receipt = once(scope, command.request_id, [&] {
     if (chosen->suspended) refuse(ErrorCode::invalid_state);
     Receipt fresh;
     start(fresh, chosen, {.business_key = command.business_key, .variables = command.variables});
@@ -175,28 +150,49 @@ Done Reference::execute(const SuspendDefinition& command) {
   return {};
 }
 
+Done Reference::execute(const Undeploy& command) {
+  const auto found = std::ranges::find(versions_, command.deployment, &Version::deployment);
+  if (found == versions_.end()) refuse(ErrorCode::not_found);
+  const Version doomed = *found;
+  for (const Run& run : runs_) {
+    if (run.version == doomed.id && run.state < InstanceState::completed)
+      refuse(ErrorCode::invalid_state);
+  }
+  DefinitionId before;
+  for (const Version& one : versions_) {
+    if (one.key == doomed.key && one.id < doomed.id) before = one.id;
+  }
+  for (Subscription& one : subscriptions_) {
+    if (one.version == doomed.id && one.follows && before) one = {before, one.values, true, true};
+  }
+  execute(DeleteSubscriptions{doomed.id});
+  versions_.erase(found);
+  return {};
+}
+
 std::size_t Reference::execute(const Subscribe& command) {
-  return subscribe({newest(command.definition_key)->id, command.correlation, command.follow_latest})
-             ? 1
-             : 0;
+  const DefinitionId latest = deployed(command.definition_key).id;
+  return subscribe({latest, command.correlation, command.follow_latest}) ? 1 : 0;
 }
 
 std::size_t Reference::execute(const MigrateSubscriptions& command) {
-  const DefinitionId target = command.target ? command.target : newest("flow")->id;
-  if (target == command.definition) return 0;
+  const Version& source = version(command.definition);
+  const Version& target = command.target ? version(command.target) : deployed(source.key);
+  if (target.key != source.key) refuse(ErrorCode::invalid_argument);
+  if (target.id == source.id) return 0;
   const std::vector<Subscription> before = subscriptions_;
-  const std::size_t moved = execute(DeleteSubscriptions{command.definition, command.correlation});
+  const std::size_t moved = execute(DeleteSubscriptions{source.id, command.correlation});
   for (const Subscription& one : before) {
-    if (std::ranges::count(subscriptions_, one) == 0 && one.version == command.definition)
-      subscribe({target, one.values, one.follows});
+    if (one.version == source.id && selects(command.correlation, one.values))
+      subscribe({target.id, one.values, one.follows});
   }
   return moved;
 }
 
 std::size_t Reference::execute(const DeleteSubscriptions& command) {
+  const DefinitionId id = version(command.definition).id;
   return std::erase_if(subscriptions_, [&](const Subscription& one) {
-    return one.version == command.definition &&
-           (command.correlation.empty() || one.values == command.correlation);
+    return one.version == id && selects(command.correlation, one.values);
   });
 }
 
@@ -212,8 +208,26 @@ Tokens Reference::buffered() const {
   return tokens;
 }
 
+std::vector<StartSubscription> Reference::subscriptions() const {
+  std::vector<StartSubscription> all;
+  all.reserve(subscriptions_.size());
+  for (const Subscription& one : subscriptions_) {
+    all.push_back(
+        {.definition = one.version, .correlation = one.values, .follows_latest = one.follows});
+  }
+  return all;
+}
+
 Reference::Version& Reference::version(DefinitionId id) {
-  return *std::ranges::find(versions_, id, &Version::id);
+  const auto found = std::ranges::find(versions_, id, &Version::id);
+  if (found == versions_.end()) refuse(ErrorCode::not_found);
+  return *found;
+}
+
+Reference::Version& Reference::deployed(std::string_view key, std::string_view tag) {
+  Version* found = newest(key, tag);
+  if (found == nullptr) refuse(ErrorCode::not_found);
+  return *found;
 }
 
 Reference::Version* Reference::newest(std::string_view key, std::string_view tag) {
@@ -244,7 +258,8 @@ bool Reference::passes(const Run& run, const CorrelateMessage& message) {
   };
   Variables locals;
   if (run.stage == 3) locals["line"] = run.order_at_stage;
-  return (message.name == "ask" ? run.stage == 0 : run.stage == 1 || run.stage == 3) &&
+  return !run.is_case &&
+         (message.name == "ask" ? run.stage == 0 : run.stage == 1 || run.stage == 3) &&
          (!message.instance || message.instance == run.id) &&
          fits(message.business_key, run.business_key) &&
          fits(message.correlation_key, run.stage == 1 ? to_text(run.order_at_stage) : "") &&
@@ -284,6 +299,7 @@ void Reference::start(Receipt& receipt, const Version* version, Run run) {
     ids_.pop_front();
   }
   run.version = version->id;
+  run.is_case = version->key == "claim";
   move_on(run, {});
   receipt.started.push_back({run.id, run.version});
   runs_.push_back(std::move(run));
@@ -308,7 +324,8 @@ void Reference::move_on(Run& run, const Variables& variables) const {
   run.log.push_back(to_text(run.variables.at("token")));
   run.order_at_stage = run.variables.at("order");
   run.entered = now_;
-  if (++run.stage == stages) run.state = InstanceState::completed;
+  run.stage += run.is_case && run.stage >= 0 ? 2 : 1;
+  if (run.stage == stages) run.state = InstanceState::completed;
 }
 
 /// Each instance takes the oldest buffered message for it, if any. Where several waits open at once
@@ -344,6 +361,11 @@ void Reference::settle() {
 
 /// Whether it is new. If not, it only changes whether the old one follows.
 bool Reference::subscribe(const Subscription& fresh) {
+  const auto same = [&](const Subscription& one) {
+    return one.version == fresh.version && one.values == fresh.values &&
+           one.follows == fresh.follows;
+  };
+  if (std::ranges::any_of(subscriptions_, same)) return false;
   const bool is_new = execute(DeleteSubscriptions{fresh.version, fresh.values}) == 0;
   subscriptions_.push_back(fresh);
   return is_new;

@@ -9,25 +9,16 @@
 
 namespace signalbox::test {
 
-/// The two processes that the reference knows. `flow` starts by hand, on the message `ask`, on the
-/// signal `go` and by manual subscription; `once` starts once for each `change`. Both then pass:
-///
-///     0. message `ask`, or signal `ping_${order}`
-///     1. message `pay` with `order` as its correlation key, or five minutes
-///     2. event `change` of that order
-///     3. message `pay`, with `order` copied to the local variable `line`
-///
-/// and write their log at the start and after each stage. Each edition is a new version.
-Resource staged_process(const std::string& key, const std::string& tag, std::size_t edition);
-
 /// What the manual says of correlation, as lists and loops: no index, no thread and no store. It
-/// takes the engine's commands, and gives the same answers or throws the same refusals.
+/// takes the engine's commands, and gives the same answers or throws the same refusals. It knows
+/// only the models of `staged_model`.
 class Reference {
  public:
   static constexpr std::chrono::minutes id_window{10};
 
   struct Version {
     DefinitionId id{};
+    DeploymentId deployment{};
     std::string key{};
     std::string tag{};
     bool keeps_older_starts = true;
@@ -47,6 +38,7 @@ class Reference {
   Done execute(const SuspendInstance& command);
   Done execute(const CancelInstance& command);
   Done execute(const SuspendDefinition& command);
+  Done execute(const Undeploy& command);
   std::size_t execute(const Subscribe& command);
   std::size_t execute(const MigrateSubscriptions& command);
   std::size_t execute(const DeleteSubscriptions& command);
@@ -54,6 +46,7 @@ class Reference {
   [[nodiscard]] TimePoint now() const { return now_; }
   [[nodiscard]] std::map<InstanceId, Tokens> logs() const;
   [[nodiscard]] Tokens buffered() const;
+  [[nodiscard]] std::vector<StartSubscription> subscriptions() const;
 
  private:
   struct Run {
@@ -63,6 +56,7 @@ class Reference {
     Variables unique_for{};
     Variables variables{};
     InstanceState state = InstanceState::running;
+    bool is_case = false;
     int stage = -1;
     Value order_at_stage{};  ///< Names and keys are evaluated when a wait opens.
     TimePoint entered{};
@@ -81,12 +75,12 @@ class Reference {
     DefinitionId version;
     Variables values;
     bool follows;
-
-    bool operator==(const Subscription&) const = default;
+    bool returned = false;  ///< From a version that was undeployed.
   };
 
   Version& version(DefinitionId id);
   Version* newest(std::string_view key, std::string_view tag = {});
+  Version& deployed(std::string_view key, std::string_view tag = {});
   Version* started_by_message(std::string_view tag);
   Run& unfinished(InstanceId id);
   bool passes(const Run& run, const CorrelateMessage& message);
