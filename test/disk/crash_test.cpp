@@ -3,6 +3,7 @@
 
 #include "../persistence/chance.hpp"
 #include "../persistence/churn.hpp"
+#include "../persistence/files.hpp"
 #include "client.hpp"
 #include "persistence/audit.hpp"
 #include "persistence/folder.hpp"
@@ -13,8 +14,6 @@
 #include <boost/test/unit_test.hpp>
 
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
 
 namespace signalbox::test {
 namespace {
@@ -171,12 +170,6 @@ void survive(const Script& script, std::size_t call, std::uint64_t seed) {
   for (const Moment after : {chance.below(20), chance.below(60)}) {
     Life{life, std::min(healed + after, life.disk->now()), PowerLoss{chance.number()}}.live();
   }
-}
-
-std::string contents_of(const fs::path& file) {
-  std::ostringstream bytes;
-  bytes << std::ifstream{file, std::ios::binary}.rdbuf();
-  return bytes.str();
 }
 
 BOOST_AUTO_TEST_SUITE(crashes)

@@ -1,6 +1,7 @@
 #include "persistence/store.hpp"
 
 #include "chance.hpp"
+#include "files.hpp"
 #include "persistence/environment.hpp"
 #include "persistence/folder.hpp"
 
@@ -17,7 +18,6 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
-#include <sstream>
 #include <thread>
 
 namespace signalbox::persistence {
@@ -48,12 +48,6 @@ Rows rows_of(const Store& store, Table table = Table::history) {
     return rows.emplace(key, bytes).second;
   });
   return rows;
-}
-
-std::string read_file(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream{path, std::ios::binary}.rdbuf();
-  return text.str();
 }
 
 /// Whether `work` returns true in another process.
@@ -100,17 +94,11 @@ struct InFolder {
     put(store, {7, 2}, "a precious order");
   }
 
-  [[nodiscard]] std::map<fs::path, std::string> files() const {
-    std::map<fs::path, std::string> found;
-    for (const auto& entry : fs::directory_iterator{folder}) found[entry] = read_file(entry);
-    return found;
-  }
-
   void check_refused_untouched(std::string_view words) const {
-    const auto before = files();
+    const auto before = test::files_in(folder);
     BOOST_CHECK_EXCEPTION(Store{folder}, Error, says(words));
     BOOST_CHECK_EXCEPTION((Store{folder, {.read_only = true}}), Error, says(folder.native()));
-    BOOST_CHECK(files() == before);
+    BOOST_CHECK(test::files_in(folder) == before);
   }
 
   TemporaryFolder scratch;
@@ -165,7 +153,7 @@ BOOST_AUTO_TEST_CASE(a_reader_finds_rows_as_they_were_when_it_began) {
 BOOST_AUTO_TEST_CASE(changes_that_cancel_out_leave_the_file_alone) {
   Store store{folder};
   put(store, {5}, "kept");
-  const std::string before = read_file(folder / data_file);
+  const std::string before = test::contents_of(folder / data_file);
   Batch batch;
   store.commit(batch);
   for (const Key key : {Key{1}, Key{9}}) {
@@ -173,7 +161,7 @@ BOOST_AUTO_TEST_CASE(changes_that_cancel_out_leave_the_file_alone) {
     batch.erase(Table::history, key);
   }
   store.commit(batch);
-  BOOST_CHECK(read_file(folder / data_file) == before);
+  BOOST_CHECK(test::contents_of(folder / data_file) == before);
 }
 
 BOOST_AUTO_TEST_CASE(the_map_grows_under_busy_readers) {
@@ -344,7 +332,7 @@ BOOST_AUTO_TEST_CASE(a_creation_that_was_cut_short_starts_again) {
 
 BOOST_AUTO_TEST_CASE(a_damaged_record_is_named) {
   make_store();
-  std::string bytes = read_file(folder / data_file);
+  std::string bytes = test::contents_of(folder / data_file);
   bytes.at(bytes.find("precious")) = 'P';
   std::ofstream{folder / data_file, std::ios::binary} << bytes;
   const Store store{folder};
