@@ -1,4 +1,5 @@
 #include "model/bpmn/families.hpp"
+#include "model/instance/steering.hpp"
 #include "model/refusal.hpp"
 
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -58,7 +59,9 @@ bool is_full(const Run& run, const Scope& join) {
 
 void let_in(Run& run, const Scope& container, ElementIndex element) {
   const Move entry{&container, element, Stage::enter};
-  if (run.node(element).deferred_before) {
+  if (run.node(element).instant && is_held(run.step, container, element)) {
+    run.plan(activate(run, container, element), Stage::open);
+  } else if (run.node(element).deferred_before) {
     run.defer(entry);
   } else {
     run.plan(entry);
@@ -140,6 +143,37 @@ bool passes(const Run& run, const Flow& flow, ScopeContext& context) {
   return !flow.condition || flow.condition.holds(context);
 }
 
+/// False if the host leaves the choice to the model.
+bool steer(Run& run, const ScopeContext& context, Flows& chosen) {
+  const Node& node = run.node(context.element);
+  if (node.outgoing.size() < 2 || node.split == Node::Split::parallel) return false;
+  boost::container::small_vector<Steering::Branch, 8> branches;
+  for (const FlowIndex out : node.outgoing) branches.push_back({run.process.flows[out].id});
+  run.step.environment.steering->choose(place_of(run.step, context.scope, context.element),
+                                        {branches.data(), branches.size()});
+  for (std::size_t at = 0; at < branches.size(); ++at) {
+    if (branches[at].taken) chosen.push_back(node.outgoing[at]);
+  }
+  if (node.split == Node::Split::exclusive && chosen.size() > 1) {
+    throw refusal(ErrorCode::invalid_state,
+                  "expected the steering to take one flow out of '{}', found {}",
+                  run.process.elements[context.element].id, chosen.size());
+  }
+  return !chosen.empty();
+}
+
+void tell_of_flows(const Run& run, const Scope& container, const Flows& flows) {
+  for (const FlowIndex out : flows) {
+    const Flow& flow = run.process.flows[out];
+    const Steering::Place from = place_of(run.step, container, flow.source);
+    // A flow with listeners is a node between two flows of its id.
+    if (from.type == "sequenceFlow") continue;
+    const std::vector<FlowIndex>& outgoing = run.node(flow.source).outgoing;
+    const auto branch = std::ranges::lower_bound(outgoing, out) - outgoing.begin();
+    run.step.environment.steering->took(from, static_cast<std::size_t>(branch), flow.id);
+  }
+}
+
 }  // namespace
 
 bool skipping_enabled(const Run& run, const Context& context) {
@@ -152,6 +186,7 @@ bool skipping_enabled(const Run& run, const Context& context) {
 }
 
 void choose_flows(Run& run, ScopeContext& context, Flows& chosen) {
+  if (run.step.environment.steering != nullptr && steer(run, context, chosen)) return;
   const Node& node = run.node(context.element);
 
   std::optional<FlowIndex> fallback;
@@ -173,6 +208,7 @@ void choose_flows(Run& run, ScopeContext& context, Flows& chosen) {
 }
 
 void take_flows(Run& run, const Scope& container, const Flows& flows) {
+  if (run.step.environment.steering != nullptr) tell_of_flows(run, container, flows);
   for (const FlowIndex out : flows) {
     const ElementIndex target = run.process.flows[out].target;
     if (run.node(target).join == Node::Join::none) {

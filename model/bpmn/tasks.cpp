@@ -1,5 +1,6 @@
 #include "model/bpmn/families.hpp"
 #include "model/encoding.hpp"
+#include "model/instance/steering.hpp"
 #include "model/refusal.hpp"
 
 #include <utility>
@@ -165,7 +166,8 @@ const std::vector<Mapping>* result_mappings(const Node& node) {
 }  // namespace
 
 bool do_work(Run& run, ScopeContext& context) {
-  return std::visit(Worker{run, context}, run.node(context.element).work);
+  if (!std::visit(Worker{run, context}, run.node(context.element).work)) return false;
+  return context.scope.element != context.element || !hold(run.step, context.scope);
 }
 
 std::optional<Raise> failure_in(Run& run, const Scope& scope, const Variables& result,

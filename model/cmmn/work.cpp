@@ -1,4 +1,5 @@
 #include "model/cmmn/run.hpp"
+#include "model/instance/steering.hpp"
 #include "model/overloaded.hpp"
 
 #include <string>
@@ -35,6 +36,9 @@ void Run::work(const Scope& scope) {
     step_.open_wait(scope, {.kind = kind, .element = scope.element, .name = std::move(name)});
   };
   const auto blocks = [&] { return !active.blocking || rule_holds(active.blocking, scope); };
+  const auto done_unless_held = [&] {
+    if (!hold(step_, scope)) done(scope);
+  };
   if (active.listens && phase_of(scope) != Phase::available) return;
   if (active.name) state_.set_note(scope, notes::name, Value(label_text(active.name, context)));
   if (active.business_status) set_business_status(active, context);
@@ -45,13 +49,13 @@ void Run::work(const Scope& scope) {
                    plan(scope, Move::occur);
                  },
                  [&](const ManualTask& manual) {
-                   if (!blocks()) return done(scope);
+                   if (!blocks()) return done_unless_held();
                    manual.task.open(context);
                    if (!active.hooks.empty() && manual.task.assignee) plan(scope, Move::assign);
                  },
                  [&](const JobSpec& job) { job.open(context); },
                  [&](const ExpressionSpec& expression) {
-                   if (expression.run(context)) done(scope);
+                   if (expression.run(context)) done_unless_held();
                    notice_transients();
                  },
                  [&](const CallSpec& call) {
@@ -62,7 +66,7 @@ void Run::work(const Scope& scope) {
                  },
                  [&](const SendEventSpec& event) {
                    event.send(context);
-                   done(scope);
+                   done_unless_held();
                  },
                  [&](const UserListener&) { wait_for(WaitKind::listener, name_of(plan_, scope)); },
                  [&](const SignalListener& signal) {

@@ -1,4 +1,5 @@
 #include "model/deployment/catalog.hpp"
+#include "model/instance/steering.hpp"
 #include "model/instance/step.hpp"
 #include "model/refusal.hpp"
 
@@ -41,11 +42,12 @@ class Dispatch {
       return;
     }
     try {
+      if (step_.environment.steering != nullptr) tell_of_trigger(step_, trigger);
       std::visit([this](auto& one) { on(one); }, trigger);
     } catch (const std::exception& failure) {
       // A refusal has changed nothing. Half a step cannot be taken back, so it is shown.
       if (std::holds_alternative<Begin>(trigger) || state_.changes().empty()) throw;
-      if (!state_.ended()) step_.raise_incident(state_.root(), 0, failure.what(), unforeseen);
+      show(failure);
     }
   }
 
@@ -62,7 +64,19 @@ class Dispatch {
     if (header_.finishing && state_.waits().empty()) step_.end(InstanceState::completed);
   }
 
+  void tell_steering() {
+    try {
+      tell_of_step(step_, step_.effects_);
+    } catch (const std::exception& failure) {
+      show(failure);
+    }
+  }
+
  private:
+  void show(const std::exception& failure) {
+    if (!state_.ended()) step_.raise_incident(state_.root(), 0, failure.what(), unforeseen);
+  }
+
   static bool allowed_while_suspended(const Trigger& trigger) {
     return std::holds_alternative<Resume>(trigger) || std::holds_alternative<Suspend>(trigger) ||
            std::holds_alternative<Cancel>(trigger) || std::holds_alternative<Migrate>(trigger);
@@ -278,6 +292,14 @@ std::vector<std::string> migration_obstacles(const State& state, const Definitio
 
 void take_step(const Environment& environment, State& state, Trigger trigger, Effects& effects,
                bool exhausted) {
+  if (environment.steering != nullptr && !environment.records_passages) {
+    // The steering hears of passages that history does not keep.
+    Environment recording = environment;
+    recording.records_passages = true;
+    take_step(recording, state, std::move(trigger), effects, exhausted);
+    effects.passages.clear();
+    return;
+  }
   if (auto* begin = std::get_if<Begin>(&trigger)) {
     Header& header = state.header;
     header.definition = begin->definition;
@@ -292,6 +314,7 @@ void take_step(const Environment& environment, State& state, Trigger trigger, Ef
   Dispatch dispatch{step};
   dispatch.run(trigger);
   dispatch.conclude();
+  if (environment.steering != nullptr) dispatch.tell_steering();
 }
 
 }  // namespace signalbox::model
