@@ -1,0 +1,43 @@
+# The report's page is put together here and compiled in, so that building needs no Node.
+function(signalbox_read_report variable)
+  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/report/")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  foreach(file IN LISTS ARGN)
+    file(READ "${file}" text)
+    string(APPEND all "${text}")
+  endforeach()
+  set(${variable} "${all}" PARENT_SCOPE)
+endfunction()
+
+signalbox_read_report(report_style style.css)
+signalbox_read_report(report_script
+  dom.js format.js layout.js diagram.js charts.js overview.js details.js page.js)
+configure_file(report/page.hpp.in page/report_page.hpp @ONLY)
+
+add_library(signalbox_simulation STATIC
+  bounds.cpp branching.cpp bundle.cpp cases.cpp chance.cpp defaults.cpp field.cpp figures.cpp
+  json_text.cpp logs.cpp observer.cpp outline.cpp parameter_file.cpp plan.cpp post.cpp
+  references.cpp replication.cpp report.cpp simulate.cpp summary.cpp timeline.cpp workforce.cpp)
+add_library(signalbox::simulation ALIAS signalbox_simulation)
+signalbox_target(signalbox_simulation)
+target_include_directories(signalbox_simulation
+  PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page")
+target_link_libraries(signalbox_simulation
+  PUBLIC signalbox::signalbox PRIVATE fmt::fmt pugixml::pugixml)
+# The same seed gives the same figures on processors with and without fused multiply-add.
+target_compile_options(signalbox_simulation PRIVATE -ffp-contract=off)
+# These run once, and are slow to optimise.
+set_source_files_properties(
+  bounds.cpp bundle.cpp defaults.cpp field.cpp figures.cpp json_text.cpp outline.cpp
+  parameter_file.cpp plan.cpp references.cpp report.cpp simulate.cpp summary.cpp timeline.cpp
+  PROPERTIES COMPILE_OPTIONS -O1)
+
+set_target_properties(signalbox_simulation PROPERTIES
+  EXPORT_NAME simulation POSITION_INDEPENDENT_CODE ON)
+include(GNUInstallDirs)
+install(TARGETS signalbox_simulation EXPORT signalbox-targets
+  INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY include/ TYPE INCLUDE)
+
+signalbox_subcommands(command.cpp signalbox::simulation)
