@@ -1,0 +1,201 @@
+#include "channels/publisher.hpp"
+
+#include "client/wire.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+namespace signalbox::kafka {
+namespace {
+
+std::string dead_letters_of(const std::string& channel) {
+  return channel + ":dead-letters";
+}
+
+void set_header(Record& record, const std::string& name, std::string value) {
+  std::erase_if(record.headers, [&](const Header& header) { return header.name == name; });
+  record.headers.push_back({name, std::move(value)});
+}
+
+void add_reason(Record& record, const std::string& channel, std::string_view reason) {
+  set_header(record, "signalbox-reason", std::string{reason.substr(0, 4096)});
+  set_header(record, "signalbox-channel", channel);
+  set_header(record, "signalbox-topic", record.place.topic);
+}
+
+/// The original is still in its topic, and the headers say where.
+void leave_out_body(Record& record) {
+  set_header(record, "signalbox-omitted-bytes", std::to_string(record.body.value_or("").size()));
+  record.body.reset();
+}
+
+/// The parts that both kinds of publishing share.
+class Sender {
+ public:
+  Sender(const Site& site, const ChannelFile& channel, std::shared_ptr<Health> health)
+      : identity_{site.identity}, topics_{channel.dead_letters}, health_{std::move(health)} {}
+
+  [[nodiscard]] Health& health() const { return *health_; }
+
+  void stamp(Record& record, const OutboundEvent& event) const {
+    set_header(record, "signalbox-id", fmt::format("{}-{}", identity_, event.id));
+  }
+
+  void readdress_as_dead_letter(Producer& producer, Record& record) {
+    record.place = {record.place.topic + topics_.suffix};
+    if (!topics_.create || created_.contains(record.place.topic)) return;
+    producer.client().create({record.place.topic,
+                              topics_.partitions,
+                              topics_.replicas,
+                              {{"max.message.bytes", std::to_string(max_record_size)}}});
+    created_.insert(record.place.topic);
+  }
+
+  /// A broker refuses whole batches, so each of those records gets a try alone before `refused`
+  /// has it. If that puts it behind later ones, they are sent again.
+  template <class Refused>
+  void send(Producer& producer, std::span<Record> records, const std::stop_token& stop,
+            Refused refused) {
+    try {
+      const std::vector<Report> reports = producer.send(records, stop);
+      bool overtaken = false;
+      for (std::size_t at = 0; at < records.size(); ++at) {
+        if (reports[at].error == RD_KAFKA_RESP_ERR_NO_ERROR && !overtaken) continue;
+        if (const auto error = producer.send(records.subspan(at, 1), stop).front().error) {
+          refused(records[at], rd_kafka_err2str(error));
+        } else {
+          overtaken = true;
+        }
+      }
+    } catch (const Trouble&) {
+      created_.clear();
+      throw;
+    }
+  }
+
+ private:
+  std::string identity_;
+  DeadLetterTopics topics_;
+  std::shared_ptr<Health> health_;
+  std::set<std::string> created_;
+};
+
+std::optional<std::string> field_of(const OutboundEvent& event, const std::string& name) {
+  const Value* value = event.payload.if_contains(name);
+  if (value == nullptr || value->is_null()) return std::nullopt;
+  return to_text(*value);
+}
+
+/// One that no topic has, if the field does not hold a partition.
+std::int32_t partition_in(const std::string& field) {
+  std::int32_t partition = 0;
+  const char* end = field.data() + field.size();
+  const auto read = std::from_chars(field.data(), end, partition);
+  const bool sound = read.ec == std::errc{} && read.ptr == end && partition >= 0;
+  return sound ? partition : std::numeric_limits<std::int32_t>::max();
+}
+
+class EventPublisher {
+ public:
+  EventPublisher(Sender sender, const ChannelFile& channel)
+      : sender_{std::move(sender)}, channel_{channel.key}, rules_{channel.outbound} {}
+
+  void operator()(Producer& producer, std::span<const OutboundEvent> events,
+                  const std::stop_token& stop) {
+    std::vector<Record> records;
+    records.reserve(events.size());
+    for (const OutboundEvent& event : events) records.push_back(record_of(event));
+    std::size_t dead = 0;
+    sender_.send(producer, records, stop, [&](Record& record, std::string_view why) {
+      const std::string reason =
+          fmt::format("expected the topic '{}' to take the event, found: {}", rules_.topic, why);
+      add_reason(record, channel_, reason);
+      sender_.readdress_as_dead_letter(producer, record);
+      producer.send_one(record, stop);
+      if (++dead == 1) sender_.health().log(LogLevel::warning, "a dead letter: " + reason);
+    });
+    sender_.health().records += events.size();
+    sender_.health().dead_letters += dead;
+  }
+
+ private:
+  Record record_of(const OutboundEvent& event) {
+    Record record{.place = {rules_.topic}, .body = event.body};
+    if (!rules_.key_field.empty()) {
+      record.key = field_of(event, rules_.key_field);
+    } else if (!rules_.fixed_key.empty()) {
+      record.key = rules_.fixed_key;
+    }
+    if (!rules_.round_robin.empty()) {
+      record.place.partition = rules_.round_robin[turn_++ % rules_.round_robin.size()];
+    } else if (const auto partition = field_of(event, rules_.partition_field)) {
+      record.place.partition = partition_in(*partition);
+    }
+    for (const auto& [name, value] : event.headers) {
+      if (!value.is_null()) record.headers.push_back({std::string{name}, to_text(value)});
+    }
+    sender_.stamp(record, event);
+    return record;
+  }
+
+  Sender sender_;
+  std::string channel_;
+  OutboundRules rules_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Outlet> publish_events(const Site& site, const ChannelFile& channel,
+                                       std::shared_ptr<Health> health) {
+  EventPublisher publisher{{site, channel, health}, channel};
+  return std::make_unique<Outlet>(site, channel.key, channel.client.native, std::move(health),
+                                  std::move(publisher));
+}
+
+void store_dead_letter(const Executor& engine, const std::string& channel, Ticket ticket,
+                       std::string_view reason) {
+  Record& record = ticket->record;
+  add_reason(record, channel, reason);
+  set_header(record, "signalbox-partition", std::to_string(record.place.partition));
+  set_header(record, "signalbox-offset", std::to_string(record.offset));
+  const auto letter = [&record, outlet = dead_letters_of(channel)] {
+    return PublishEvent{outlet, "deadLetter", wire::encode(record)};
+  };
+  submit(engine, letter(), std::move(ticket), [engine, letter](Ticket again, const Error& error) {
+    if (error.code() != ErrorCode::limit_exceeded) return again->flight.fail(error.what());
+    leave_out_body(again->record);
+    submit(engine, letter(), std::move(again));
+  });
+}
+
+std::unique_ptr<Outlet> publish_dead_letters(const Site& site, const ChannelFile& channel,
+                                             std::shared_ptr<Health> health) {
+  auto ship = [sender = Sender{site, channel, health}](Producer& producer,
+                                                       std::span<const OutboundEvent> events,
+                                                       const std::stop_token& stop) mutable {
+    std::vector<Record> records;
+    for (const OutboundEvent& event : events) {
+      Record& record = records.emplace_back(wire::decode<Record>(event.body));
+      sender.stamp(record, event);
+      sender.readdress_as_dead_letter(producer, record);
+    }
+    sender.send(producer, records, stop, [&](Record& record, std::string_view /*why*/) {
+      leave_out_body(record);
+      producer.send_one(record, stop);
+    });
+    const Record& last = records.back();
+    sender.health().dead_letters += events.size();
+    sender.health().log(
+        LogLevel::warning,
+        fmt::format("{} dead letter(s) in '{}'; the last: {}", events.size(), last.place.topic,
+                    *std::ranges::find(last.headers, "signalbox-reason", &Header::name)->value));
+  };
+  return std::make_unique<Outlet>(site, dead_letters_of(channel.key), channel.client.native,
+                                  std::move(health), std::move(ship));
+}
+
+}  // namespace signalbox::kafka

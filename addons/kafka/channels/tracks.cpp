@@ -1,0 +1,59 @@
+#include "channels/tracks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace signalbox::kafka {
+
+Tracks stored_tracks(const Executor& engine, const std::string& feed) {
+  const std::string prefix = fmt::format("kafka:{}:", feed);
+  Tracks tracks;
+  for (const Source& source : engine.execute(FindSources{}).items) {
+    // A feed's name may hold colons, but a topic's cannot.
+    if (!source.name.starts_with(prefix) || source.name.rfind(':') >= prefix.size()) continue;
+    const std::string rest = source.name.substr(prefix.size());
+    const auto slash = rest.find('/');
+    const std::int64_t anchor = std::stoll(rest.substr(rest.find('@') + 1));
+    tracks[{rest.substr(0, slash), std::stoi(rest.substr(slash + 1))}] = {
+        source.name,
+        anchor,
+        std::max(anchor, static_cast<std::int64_t>(source.watermark)),
+        {source.above.begin(), source.above.end()}};
+  }
+  return tracks;
+}
+
+std::string source_name(const std::string& feed, const Record& anchor) {
+  const std::string content =
+      fmt::format("{} {} {}", anchor.timestamp, anchor.key.value_or(""), anchor.body.value_or(""));
+  return fmt::format("kafka:{}:{}@{}.{:x}", feed, to_string(anchor.place), anchor.offset,
+                     partition_of(content, std::numeric_limits<std::int32_t>::max()));
+}
+
+std::map<Place, Record> first_records(Properties properties, const std::string& group, Offsets from,
+                                      const std::stop_token& stop) {
+  using Kind = Consumer::Fetched::Kind;
+  std::map<Place, Record> records;
+  if (from.empty()) return records;
+  properties["max.partition.fetch.bytes"] = "16384";
+  properties["fetch.wait.max.ms"] = "10";
+  Consumer consumer{std::move(properties), group};
+  consumer.assign(from);
+  auto progress = Steady::now();
+  while (!from.empty()) {
+    Consumer::Fetched fetched = consumer.next(std::chrono::milliseconds{100});
+    if (fetched.kind == Kind::error) throw Trouble{fetched.error};
+    if (from.erase(fetched.record.place) > 0) {
+      progress = Steady::now();
+      consumer.pause(fetched.record.place);
+      if (fetched.kind == Kind::record) records[fetched.record.place] = fetched.record;
+    } else if (stop.stop_requested() || Steady::now() - progress > std::chrono::seconds{10}) {
+      throw consumer.trouble("a broker to answer", RD_KAFKA_RESP_ERR__TIMED_OUT);
+    }
+  }
+  return records;
+}
+
+}  // namespace signalbox::kafka

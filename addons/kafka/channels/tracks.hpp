@@ -1,0 +1,40 @@
+#pragma once
+
+#include "client/client.hpp"
+
+#include <signalbox/executor.hpp>
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+
+// Where a feed stands in each partition. The store knows it as the source
+//
+//   kafka:<feed>:<topic>/<partition>@<offset>.<fingerprint>
+//
+// The end of that name is the anchor: the first record that was read. librdkafka has no topic ids,
+// so a different record at that offset is how a topic that was made again is told from the old one.
+
+namespace signalbox::kafka {
+
+struct Track {
+  std::string source{};  ///< Empty until there is an anchor.
+  std::int64_t anchor = 0;
+  std::int64_t next = 0;
+  std::deque<Source::Range> finished{};  ///< Beyond `next`.
+};
+
+using Tracks = std::map<Place, Track>;
+
+/// What the store remembers of a feed.
+Tracks stored_tracks(const Executor& engine, const std::string& feed);
+
+/// The name of the source whose anchor is this record.
+std::string source_name(const std::string& feed, const Record& anchor);
+
+/// The first record of each place from that offset on, if there is one.
+std::map<Place, Record> first_records(Properties properties, const std::string& group, Offsets from,
+                                      const std::stop_token& stop);
+
+}  // namespace signalbox::kafka

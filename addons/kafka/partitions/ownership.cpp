@@ -1,0 +1,267 @@
+#include "partitions/ownership.hpp"
+
+#include "channels/site.hpp"
+#include "client/wire.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+namespace signalbox::kafka {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view mark_source = "kafka-owner:";
+/// A former owner or a rival writes only a few records before it gives up.
+constexpr std::int64_t tail = 64;
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return fmt::format("{} (process {})", name.data(), ::getpid());
+}
+
+/// If the last owner ran in this very folder, the store's lock shows that it is gone.
+std::string folder_identity(const std::filesystem::path& folder) {
+  std::string boot;
+  std::ifstream{"/proc/sys/kernel/random/boot_id"} >> boot;
+  struct stat facts{};
+  if (boot.empty() || ::stat(folder.c_str(), &facts) != 0) return std::to_string(random_number());
+  return fmt::format("{} {} {}", boot, facts.st_dev, facts.st_ino);
+}
+
+Error refused(std::uint32_t partition, std::string_view why) {
+  return {ErrorCode::invalid_state, fmt::format("partition {}: {}", partition, why)};
+}
+
+/// Odd, so that a release can add one and still be behind the next claim.
+std::uint64_t mark_at(std::int64_t offset) {
+  return (2 * static_cast<std::uint64_t>(offset)) + 1;
+}
+
+}  // namespace
+
+Ownership::Ownership(Host& host)
+    : host_{host},
+      consumer_{host.client, host.share.application},
+      producer_{host.client},
+      seen_(host.share.count) {
+  Offsets from;
+  std::vector<std::int64_t> ends;
+  for (std::uint32_t partition = 0; partition < host.share.count; ++partition) {
+    const Place place = place_in(host.owners_topic(), partition);
+    const Client::Extent extent = consumer_.extent(place);
+    from[place] = seen_[partition].next = std::max(extent.low, extent.high - tail);
+    ends.push_back(extent.high);
+  }
+  consumer_.assign(from);
+  const auto deadline = Steady::now() + 20s;
+  while (!std::ranges::equal(seen_, ends, std::greater_equal{}, &Seen::next)) {
+    listen(100ms);
+    if (Steady::now() > deadline) {
+      throw consumer_.trouble("to read " + host.owners_topic(), RD_KAFKA_RESP_ERR__TIMED_OUT);
+    }
+  }
+}
+
+void Ownership::listen(std::chrono::milliseconds patience) {
+  using Kind = Consumer::Fetched::Kind;
+  const Consumer::Fetched fetched = consumer_.next(patience);
+  if (fetched.kind == Kind::out_of_range) {
+    host_.halt(fmt::format("expected the topic '{}' to last, found it made again or cut short",
+                           host_.owners_topic()));
+  }
+  if (fetched.kind != Kind::record) return;
+  const Record& record = fetched.record;
+  const auto partition = static_cast<std::uint32_t>(record.place.partition);
+  const std::scoped_lock lock{mutex_};
+  Seen& seen = seen_.at(partition);
+  seen.next = record.offset + 1;
+  Beat beat;
+  try {
+    beat = wire::decode<Beat>(record.body.value_or(""));
+  } catch (const Error&) {
+    return;
+  }
+  if (beat.term < seen.owner.term || (beat.is_claim && beat.term != record.offset)) return;
+  seen = {std::move(beat), record.offset, Steady::now(), seen.next};
+  if (const auto mine = claims_.find(partition);
+      mine != claims_.end() && seen.owner.term > mine->second.term) {
+    host_.halt(
+        fmt::format("partition {}: expected to be its only owner, found that {} has taken "
+                    "it over; this store is stale now",
+                    partition, seen.owner.host));
+  }
+}
+
+void Ownership::await_silence() {
+  std::map<std::uint32_t, std::int64_t> doubtful;
+  for (const auto& [partition, engine] : host_.engines) {
+    const Seen& seen = seen_[partition];
+    if (seen.offset >= 0 && !seen.owner.released &&
+        seen.owner.folder != folder_identity(host_.store_of(partition))) {
+      doubtful[partition] = seen.offset;
+    }
+  }
+  if (doubtful.empty()) {
+    // The last beat of an owner that was killed just now may still be on its way.
+    for (const auto end = Steady::now() + 50ms; Steady::now() < end;) listen(10ms);
+    return;
+  }
+  for (const auto end = Steady::now() + lease + 1s; Steady::now() < end;) {
+    listen(100ms);
+    for (const auto& [partition, offset] : doubtful) {
+      const Seen& seen = seen_[partition];
+      if (seen.offset == offset || seen.owner.released) continue;
+      throw refused(partition, fmt::format("expected no other owner, found it running on {}: stop "
+                                           "that, and then copy its store",
+                                           seen.owner.host));
+    }
+  }
+}
+
+Beat Ownership::claim_for(std::uint32_t partition) {
+  const Engine& engine = host_.engines.at(partition);
+  const Beat& last = seen_[partition].owner;
+  Beat claim{.term = seen_[partition].next,
+             .is_claim = true,
+             .host = host_name(),
+             .folder = folder_identity(host_.store_of(partition)),
+             .lineage = last.lineage};
+  for (const Source& source : engine.execute(FindSources{}).items) {
+    if (!source.name.starts_with(mark_source)) continue;
+    claim.lineage = source.name.substr(mark_source.size());
+    claim.mark = source.watermark;
+  }
+  if (claim.lineage != last.lineage || claim.mark < last.mark) {
+    const std::string store = host_.store_of(partition).string();
+    if (!host_.share.take_over && last.lineage.empty()) {
+      throw refused(partition, fmt::format("expected the topic '{}' to know the store {}, found it "
+                                           "empty: check the brokers and the application's name, "
+                                           "or use --take-over if the topics are lost",
+                                           host_.owners_topic(), store));
+    }
+    if (!host_.share.take_over) {
+      throw refused(partition,
+                    fmt::format("expected the store that last ran on {}, found {} one "
+                                "in {}: copy that store, or use --take-over if it is lost",
+                                last.host, claim.mark == 0 ? "an empty" : "a stale", store));
+    }
+    engine.log(LogLevel::warning, "taking over with a store that is not the latest");
+    engine.execute(ForgetSource{std::string{mark_source} + claim.lineage});
+    claim.lineage.clear();
+    claim.mark = 0;
+  }
+  if (claim.lineage.empty()) claim.lineage = fmt::format("{:016x}", random_number());
+  return claim;
+}
+
+void Ownership::claim() {
+  await_silence();
+  for (const auto& [partition, engine] : host_.engines) own_[partition] = claim_for(partition);
+  const std::vector<Report> reports = send({});
+  auto report = reports.begin();
+  for (auto& [partition, beat] : own_) {
+    if ((report++)->offset != beat.term) {
+      throw refused(partition, "expected no other owner, found one that claimed it just now");
+    }
+    claims_[partition] = beat;
+    beat.is_claim = false;
+    mark(partition, beat, mark_at(beat.term));
+  }
+  send({});
+  const auto deadline = Steady::now() + lease;
+  while (!std::ranges::all_of(own_, [this](const auto& one) { return holds(one.first); })) {
+    listen(100ms);
+    if (Steady::now() > deadline)
+      throw Trouble{"expected to read this process's claim, found none"};
+  }
+  listener_ = std::jthread{[this](const std::stop_token& stop) {
+    while (!stop.stop_requested()) listen(100ms);
+  }};
+  beater_ = std::jthread{[this](const std::stop_token& stop) {
+    while (rest(stop, 1s) && host_.halted().empty()) beat(stop);
+  }};
+}
+
+void Ownership::mark(std::uint32_t partition, Beat& beat, std::uint64_t mark) {
+  if (mark <= beat.mark) return;
+  host_.engines.at(partition).execute(SkipOffsets{},
+                                      {std::string{mark_source} + beat.lineage, mark - 1, 0});
+  beat.mark = mark;
+}
+
+std::vector<Report> Ownership::send(const std::stop_token& stop) {
+  std::vector<Record> records;
+  for (auto& [partition, beat] : own_) {
+    beat.sent = Steady::now().time_since_epoch().count();
+    // Compaction keeps the last beat of each term, whatever a rival's claim says.
+    records.push_back({place_in(host_.owners_topic(), partition),
+                       fmt::format("{}{}", beat.term, beat.is_claim ? " " + beat.host : ""),
+                       wire::encode(beat)});
+  }
+  return producer_.send(records, stop);
+}
+
+/// Only a beat that has come back within its term becomes a mark, so a former owner's store can
+/// never pass its successor's.
+void Ownership::beat(const std::stop_token& stop) {
+  try {
+    for (auto& [partition, beat] : own_) {
+      std::unique_lock lock{mutex_};
+      const Seen seen = seen_[partition];
+      lock.unlock();
+      if (seen.owner.term == beat.term) mark(partition, beat, mark_at(seen.offset));
+    }
+    send(stop);
+  } catch (const Error& failure) {
+    host_.halt(std::string{failure.message()});
+  } catch (const Trouble&) {  // NOLINT(bugprone-empty-catch): the lease runs out.
+  }
+}
+
+void Ownership::release() {
+  if (!beater_.joinable()) return;
+  beater_ = {};
+  if (!host_.halted().empty()) return;
+  try {
+    for (auto& [partition, beat] : own_) {
+      mark(partition, beat, beat.mark + 1);
+      beat.released = true;
+    }
+    std::stop_source hurry;
+    hurry.request_stop();
+    send(hurry.get_token());
+  } catch (const std::exception& failure) {
+    host_.first().log(LogLevel::warning,
+                      fmt::format("the next owner will wait out the lease: {}", failure.what()));
+  }
+}
+
+std::optional<std::int64_t> Ownership::term_of(std::uint32_t partition) const {
+  const std::scoped_lock lock{mutex_};
+  const Seen& seen = seen_.at(partition);
+  if (seen.offset < 0 || seen.owner.released || Steady::now() - seen.heard > lease) {
+    return std::nullopt;
+  }
+  return seen.owner.term;
+}
+
+bool Ownership::holds(std::uint32_t partition) const {
+  const std::scoped_lock lock{mutex_};
+  const Beat& owner = seen_.at(partition).owner;
+  return owner.term == claims_.at(partition).term &&
+         Steady::now().time_since_epoch() - Steady::duration{owner.sent} < lease;
+}
+
+std::string Ownership::lineage_of(std::uint32_t partition) const {
+  const std::scoped_lock lock{mutex_};
+  return claims_.at(partition).lineage;
+}
+
+}  // namespace signalbox::kafka
