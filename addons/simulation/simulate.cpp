@@ -98,14 +98,14 @@ class Replications {
     worker.get();
   }
 
-  /// Half a replication would bias the means of whole ones, so it counts only if there are none.
+  /// Half a replication would bias the means of whole ones, so with none the first stands alone.
   Summary gather() {
     const bool any_whole = std::ranges::any_of(
         results_, [](const std::optional<Summary>& one) { return one && !one->interrupted; });
     std::vector<Summary> kept;
     std::vector<std::uint64_t> seeds;
     for (std::size_t at = 0; at < results_.size(); ++at) {
-      if (!results_[at] || (any_whole && results_[at]->interrupted)) continue;
+      if (!results_[at] || (results_[at]->interrupted && (any_whole || at > 0))) continue;
       kept.push_back(std::move(*results_[at]));
       seeds.push_back(seed_of(settings_, at));
     }
