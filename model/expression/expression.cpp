@@ -174,7 +174,7 @@ std::string Expression::text(Context& context) const {
 
 const Value& paid_for(const Value& value, Context& context) {
   if (Meter* meter = context.meter()) meter->spend_on(value);
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the statement.
 }
 
 }  // namespace signalbox::model

@@ -3,6 +3,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,9 +62,10 @@ inline std::string confined(const Allowance& allowance, const std::function<std:
   int status = 0;
   rusage used{};
   wait4(child, &status, 0, &used);
-  BOOST_TEST_MESSAGE((used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1000 +
-                         (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1000
-                     << " ms, " << used.ru_maxrss / 1024 << " MiB: " << text.data());
+  timeval cpu{};
+  timeradd(&used.ru_utime, &used.ru_stime, &cpu);
+  const auto milliseconds = (cpu.tv_sec * 1000) + (cpu.tv_usec / 1000);
+  BOOST_TEST_MESSAGE(milliseconds << " ms, " << used.ru_maxrss / 1024 << " MiB: " << text.data());
   return answered ? text.data() : "died with the status " + std::to_string(status);
 }
 

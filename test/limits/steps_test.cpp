@@ -27,8 +27,8 @@ struct Trial {
   }
 
   /// Starts an instance, and gives the `outcome`.
-  std::string start(Variables variables = {}) {
-    id = engine.create_instance(definition).set_variables(std::move(variables)).start().id;
+  std::string start(const Variables& variables = {}) {
+    id = engine.create_instance(definition).set_variables(variables).start().id;
     return outcome();
   }
 
@@ -217,7 +217,7 @@ BOOST_AUTO_TEST_CASE(retries_finish_what_a_step_had_no_work_left_for) {
       Variables variables = text_of_size(8 * mib);
       variables["n"] = 0;
       variables["items"] = boost::json::array(150);
-      std::string first = trial.start(std::move(variables));
+      std::string first = trial.start(variables);
       if (first.find(too_much_work) == std::string::npos) return first;
       while (trial.outcome() != works) {
         trial.engine.retry_incident(
@@ -299,7 +299,7 @@ BOOST_AUTO_TEST_CASE(an_instance_holds_at_most_256_mib) {
         Trial trial{{"p", {times("${n}", with_a_copy(test::task("t")))}}};
         Variables variables = text_of_size(mib - 1024);
         variables["n"] = copies;
-        return trial.start(std::move(variables));
+        return trial.start(variables);
       },
       roomy);
 }
