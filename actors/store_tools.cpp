@@ -204,7 +204,7 @@ class Examiner {
 };
 
 /// To `Store`, an empty path is a throwaway store.
-const std::filesystem::path& named(const std::filesystem::path& folder) {
+std::filesystem::path named(const std::filesystem::path& folder) {
   require(!folder.empty(), "the path of a folder", "an empty one");
   return folder;
 }

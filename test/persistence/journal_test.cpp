@@ -1,5 +1,6 @@
 #include "persistence/journal.hpp"
 #include "churn.hpp"
+#include "files.hpp"
 #include "persistence/audit.hpp"
 #include "persistence/folder.hpp"
 #include "persistence/store.hpp"
@@ -167,7 +168,7 @@ BOOST_AUTO_TEST_CASE(a_damaged_row_of_the_journal_closes_the_whole_store) {
   }
   BOOST_REQUIRE(audit(folder).empty());
   std::fstream file{folder / data_file, std::ios::in | std::ios::out | std::ios::binary};
-  const std::string bytes{std::istreambuf_iterator{file}, {}};
+  const std::string bytes = test::contents_of(folder / data_file);
   file.seekp(static_cast<std::streamoff>(bytes.find("precious"))).put('P').flush();
 
   const auto names_it = [](const Error& error) {
@@ -180,25 +181,27 @@ BOOST_AUTO_TEST_CASE(a_damaged_row_of_the_journal_closes_the_whole_store) {
   BOOST_CHECK_EXCEPTION(store.commit(churn.next_commit()), Error, names_it);
 }
 
-// It takes a minute, so it runs only when it is named.
-BOOST_AUTO_TEST_CASE(a_million_rows_level_off, *boost::unit_test::disabled()) {
-  constexpr std::uint64_t rows = 1'000'000;
-  constexpr std::uint64_t per_commit = 1000;
+// It is slow, so it runs only when it is named.
+BOOST_AUTO_TEST_CASE(random_rewrites_level_off, *boost::unit_test::disabled()) {
+  constexpr std::uint64_t rows = 30'000;
+  constexpr std::uint64_t per_commit = 200;
   Store store{folder, {.sync = false}};
   test::Chance chance{1};
   std::vector<std::uint64_t> sizes;
   Batch batch;
-  for (std::uint64_t write = 0; write < 13 * rows; ++write) {
+  for (std::uint64_t write = 0; write < 151 * rows; ++write) {
     const Key key{write < rows ? write : chance.below(rows)};
     batch.put(Table::snapshots, key, std::string(150 + chance.below(100), 'x'));
     if ((write + 1) % per_commit != 0) continue;
     store.commit(batch);
     batch.clear();
-    if ((write + 1) % rows != 0) continue;
+    if ((write + 1) % (10 * rows) != rows) continue;
     sizes.push_back(store.bytes());
-    std::cout << sizes.size() - 1 << " million writes: " << sizes.back() / 1'000'000 << " MB\n";
+    std::cout << write / rows << " writes a row: " << sizes.back() / 1000 << " kB\n";
   }
-  BOOST_TEST(sizes.back() < sizes.at(6) * 21 / 20);
+  // Each page splits once at most, and the journal is bounded by the number of pages.
+  BOOST_TEST(sizes.back() < sizes.front() * 7 / 2);
+  BOOST_TEST(sizes.at(15) - sizes.at(10) < (sizes.at(10) - sizes.at(5)) / 2);
 }
 
 BOOST_AUTO_TEST_CASE(endless_churn_keeps_the_journal_and_the_file_small) {
