@@ -56,13 +56,13 @@ void add_store(CLI::App& command, auto& store) {
 
 void define_tools(CLI::App& program) {
   auto& copying = *program.add_subcommand("backup", "Copy a store, which may be in use");
-  ToolCall& copy = runs<ToolCall>(copying, run_backup);
+  auto& copy = runs<ToolCall>(copying, run_backup);
   add_store(copying, copy.store);
   copying.add_option("to", copy.to, "A folder that is missing or empty")->required();
   copying.footer("Example:\n  signalbox backup orders.store /backups/orders-monday");
 
   auto& verifying = *program.add_subcommand("verify", "Look for damage in a store");
-  ToolCall& check = runs<ToolCall>(verifying, run_verify);
+  auto& check = runs<ToolCall>(verifying, run_verify);
   add_store(verifying, check.store);
   verifying.add_flag("--json", check.json, "Print the report as JSON");
   verifying.footer("Example:\n  signalbox verify orders.store");
@@ -80,7 +80,7 @@ CLI::Option* add_number(CLI::App& command, const char* name, auto& number, const
 template <void (*List)(const Inspection&)>
 std::pair<CLI::App&, Inspection&> add_list(CLI::App& inspect, const char* name, const char* help) {
   CLI::App& command = *inspect.add_subcommand(name, help);
-  Inspection& call = runs<Inspection>(command, [](const Inspection& inspection) {
+  auto& call = runs<Inspection>(command, [](const Inspection& inspection) {
     List(inspection);
     return success;
   });
