@@ -13,19 +13,27 @@ using signalbox::WaitKind;
 /// How many are left waiting at an element, so that there is always something to look at.
 struct Backlog {
   WaitKind kind;
+  const char* definition;
   const char* element;
   std::size_t least;
 };
 
 constexpr std::array backlogs{
-    Backlog{WaitKind::signal, "packed", 140},   Backlog{WaitKind::task, "ship", 35},
-    Backlog{WaitKind::incident, "charge", 3},   Backlog{WaitKind::message, "arrival", 60},
-    Backlog{WaitKind::task, "examine", 17},     Backlog{WaitKind::task, "restock", 8},
-    Backlog{WaitKind::task, "negotiate", 5},    Backlog{WaitKind::incident, "refund", 2},
-    Backlog{WaitKind::task, "checkIncome", 12}, Backlog{WaitKind::task, "decide", 15},
-    Backlog{WaitKind::task, "contact", 10},     Backlog{WaitKind::task, "update", 6},
-    Backlog{WaitKind::task, "reviewRisk", 4},   Backlog{WaitKind::task, "inspect", 14},
-    Backlog{WaitKind::message, "payment", 40},
+    Backlog{WaitKind::signal, "order", "packed", 140},
+    Backlog{WaitKind::task, "order", "ship", 35},
+    Backlog{WaitKind::incident, "order", "charge", 3},
+    Backlog{WaitKind::message, "return", "arrival", 60},
+    Backlog{WaitKind::task, "return", "examine", 17},
+    Backlog{WaitKind::task, "return", "restock", 8},
+    Backlog{WaitKind::task, "return", "negotiate", 5},
+    Backlog{WaitKind::incident, "return", "refund", 2},
+    Backlog{WaitKind::task, "loan", "checkIncome", 12},
+    Backlog{WaitKind::task, "loan", "decide", 15},
+    Backlog{WaitKind::task, "lead", "contact", 10},
+    Backlog{WaitKind::task, "customerChangeProcess", "update", 6},
+    Backlog{WaitKind::task, "customerReview", "reviewRisk", 4},
+    Backlog{WaitKind::task, "insuranceClaim", "inspect", 14},
+    Backlog{WaitKind::message, "invoice", "payment", 40},
 };
 
 void deploy_samples(signalbox::Engine& engine) {
@@ -143,10 +151,14 @@ void Traffic::arrive() {
 
 void Traffic::work() {
   const auto tide = static_cast<std::size_t>(std::abs((step_ % 60) - 30));
-  for (const auto& [kind, element, least] : backlogs) {
+  for (const auto& [kind, definition, element, least] : backlogs) {
     const std::size_t size = least + (least * tide / 100);
-    const auto waits =
-        engine_.create_wait_query().kind(kind).element(element).active().list_page(0, size + 2);
+    const auto waits = engine_.create_wait_query()
+                           .definition_key(definition)
+                           .kind(kind)
+                           .element(element)
+                           .active()
+                           .list_page(0, size + 2);
     try {
       for (std::size_t index = 0; index + size < waits.size(); ++index) settle(waits[index]);
     } catch (const signalbox::Error& error) {

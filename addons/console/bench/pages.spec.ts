@@ -7,7 +7,7 @@ const views = [
   ["Definitions", "definitions", "tbody tr"],
   ["The diagram of the orders, with counts", "definitions/1", ".badges"],
   ["The newest instances", "instances", "tbody .chip"],
-  ["The instances at an element", "definitions/1?element=ship", "tbody tr"],
+  ["The instances at a task", "definitions/1?element=ship", "tbody tr"],
   ["An instance", "instances/500000", ".badges"],
   ["Instances by business key", "instances?businessKey=A-500000", "tbody tr"],
   ["Waits by name", "waits?kind=signal&name=Signal_dynamic_500000", "tbody tr"],
@@ -16,6 +16,11 @@ const views = [
   ["The preview of a message", "send?name=orderCancelled&businessKey=A-500000", ".notice"],
   ["The preview of a message that all orders match", "send?name=orderCancelled", ".notice"],
   ["The instances of a rare definition", "instances?key=lead", "tbody tr"],
+  [
+    "The instances at a quiet element with incidents",
+    "definitions/1?element=charge&tab=instances",
+    "tbody tr",
+  ],
   ["Instances by variable", "instances?variable=orderId%3D500000", "tbody tr"],
 ] as const;
 

@@ -147,3 +147,25 @@ test("a task is found and completed by keyboard alone", async ({ operator, page 
   await page.keyboard.type("/L-1\n");
   await expect(operator.rows("Variables")).toHaveText(["approvedtrue"]);
 });
+
+test("a collapsed sub-process opens on its counts", async ({ operator, page }) => {
+  const shape = (id: string, x: number) =>
+    `<di:BPMNShape bpmnElement="${id}"><dc:Bounds x="${x}" y="${x}" width="100" height="80"/></di:BPMNShape>`;
+  const model = `
+    <definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" targetNamespace="urn:test"
+        xmlns:di="http://www.omg.org/spec/BPMN/20100524/DI" xmlns:dc="http://www.omg.org/spec/DD/20100524/DC">
+      <process id="outer" isExecutable="true">
+        <startEvent id="start"/><sequenceFlow id="flow" sourceRef="start" targetRef="inner"/>
+        <subProcess id="inner"><userTask id="task"/></subProcess>
+      </process>
+      <di:BPMNDiagram><di:BPMNPlane bpmnElement="outer">${shape("start", 0)}${shape("inner", 120)}</di:BPMNPlane></di:BPMNDiagram>
+      <di:BPMNDiagram><di:BPMNPlane bpmnElement="inner">${shape("task", 2000)}</di:BPMNPlane></di:BPMNDiagram>
+    </definitions>`;
+  await operator.deploy(file("outer.bpmn", model));
+  await operator.openDefinition("outer");
+  await operator.start("S-1");
+  await operator.seesCounts("inner: 1 active");
+  await page.locator(".bjs-drilldown").click();
+  await operator.seesCounts("task: 1 active");
+  await expect(operator.shape("task")).toBeInViewport();
+});

@@ -102,7 +102,8 @@ function Marks(props: Omit<Props, "definition"> & { viewer: Viewer; model: Model
   useLayoutEffect(() => {
     const follow = () => setView({ ...viewer.get("canvas").viewbox() });
     viewer.on("canvas.viewbox.changed", follow);
-    viewer.on("root.set", follow);
+    // On entering a collapsed sub-process, after bpmn-js has chosen its own view of it.
+    viewer.on("root.set", () => queueMicrotask(() => fit(viewer.get("canvas"))));
     viewer.on("element.click", ({ element }) => {
       latestToggle.current(model.element((element.labelTarget ?? element).id)?.id);
     });

@@ -6,7 +6,7 @@ import type { Model } from "./model";
 export interface Mark {
   /** An element's id, or its shape's. */
   element: string;
-  tone?: "passed" | "ready" | "active" | "incident";
+  tone?: "cancelled" | "passed" | "ready" | "active" | "incident";
   active?: number;
   /** Plan items that have not begun. */
   available?: number;
@@ -41,7 +41,10 @@ export interface Position {
 
 export function marksOfInstance({ executions, planItems, waits, activities }: Position): Mark[] {
   return [
-    ...activities.map(({ element }): Mark => ({ element, tone: "passed" })),
+    ...activities.map(({ element, cancelled }): Mark => ({
+      element,
+      tone: cancelled ? "cancelled" : "passed",
+    })),
     ...executions.map(({ element }): Mark => ({ element, tone: "active", active: 1 })),
     ...planItems.map(({ item, state }): Mark => {
       return { element: item, tone: planItemTones[state], active: Number(state === "active") };
@@ -53,7 +56,7 @@ export function marksOfInstance({ executions, planItems, waits, activities }: Po
   ];
 }
 
-const urgency = [undefined, "passed", "ready", "active", "incident"];
+const urgency = [undefined, "cancelled", "passed", "ready", "active", "incident"];
 
 /** One mark for each visible shape. What is collapsed shows the incidents inside it. */
 export function marksByShape(

@@ -14,9 +14,18 @@ export interface ModelElement {
   shape: string;
   /** The shape of the sub-process or stage around it. */
   parent?: string;
+  /** The kind of its waits, where its type leaves no doubt. */
+  waitsAs?: "task" | "job";
 }
 
 const drawnInCase = /([tT]ask|[lL]istener|^stage|^milestone|^casePlanModel)$/;
+
+function waitKindOf(element: Element): ModelElement["waitsAs"] {
+  const has = (name: string) => descendants(element, name).length > 0;
+  if (/^(user|human)Task$/.test(element.localName)) return has("signalId") ? undefined : "task";
+  const serves = element.localName === "serviceTask" && !has("signalId") && !has("eventType");
+  return serves ? "job" : undefined;
+}
 
 export class Model {
   readonly elements: ModelElement[];
@@ -44,6 +53,7 @@ export class Model {
           name: attribute(shape, "name") || attribute(element, "name") || element.id,
           type: element.localName,
           shape: shape.id,
+          waitsAs: waitKindOf(element),
           parent: shape.parentElement ? shapeOf(shape.parentElement).id : undefined,
         };
       });

@@ -85,15 +85,23 @@ export function InstanceList({ filter }: { filter: Filter }) {
   );
 }
 
-/** The instances that are at an element. If it is `vacant`, the engine is spared the search. */
-export function ExecutionList({ scope, vacant }: { scope: Scope; vacant: boolean }) {
+interface AtElement {
+  scope: Scope;
+  /** Nothing is there, so the engine is spared the search. */
+  vacant: boolean;
+  /** Each has a wait of this kind. Waits are indexed by kind and element, and executions are not. */
+  kind?: "task" | "job";
+}
+
+export function ExecutionList({ scope, vacant, kind }: AtElement) {
   const empty = <Nothing title="No instances" />;
   if (vacant) return empty;
+  const query = { ...scope, kind };
   return (
     <PagedTable
       label="Instances"
-      from="/api/executions"
-      input={{ query: scope }}
+      from={kind ? "/api/waits" : "/api/executions"}
+      input={{ query }}
       next={afterInstance}
       keyOf={keyById}
       columns={[...placeColumns(scope), elementColumn]}

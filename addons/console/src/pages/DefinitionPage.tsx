@@ -119,6 +119,8 @@ function Details(props: Route & { definition: Definition; model?: Model; counts:
   const scope = { definition: definition.id, element };
   const here = counts.find((count) => count.element === element);
   const tab = oneOf(tabs, query.tab) ?? firstTab(here);
+  const allWait = here && here.waits >= here.active && here.incidents === 0;
+  const kind = allWait ? model?.element(here.element)?.waitsAs : undefined;
   const instances = element ? (here?.active ?? 0) : definition.instances;
   const incidents = element ? (here?.incidents ?? 0) : definition.incidents;
   return (
@@ -141,9 +143,11 @@ function Details(props: Route & { definition: Definition; model?: Model; counts:
         )}
       </Tabs>
       {tab === "instances" && !element && <InstanceList filter={{ definition: definition.id }} />}
-      {tab === "instances" && element && <ExecutionList scope={scope} vacant={instances === 0} />}
+      {tab === "instances" && element && (
+        <ExecutionList scope={scope} vacant={instances === 0} kind={kind} />
+      )}
       {tab === "incidents" && <IncidentList filter={scope} />}
-      {tab === "waits" && <WaitList filter={scope} />}
+      {tab === "waits" && <WaitList filter={{ ...scope, kind }} />}
       {tab === "tasks" && <TaskList filter={scope} />}
       {tab === "elements" && <Elements model={model} counts={counts} />}
       {tab === "versions" && <Versions versions={versions} />}
