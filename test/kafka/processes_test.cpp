@@ -104,10 +104,10 @@ struct Processes : Topics {
       for (int number = events / kills * round; number < events / kills * (round + 1); ++number) {
         records.push_back(note(number, fmt::format("k{}", number % 500)));
       }
-      const std::int64_t before = watcher.extent({out, 0}).high;
+      const std::int64_t before = end_of_output(watcher);
       send(records);
       Serve program{folder.path() / "store", arguments};
-      const auto progress = [&] { return watcher.extent({out, 0}).high > before; };
+      const auto progress = [&] { return end_of_output(watcher) > before; };
       BOOST_REQUIRE_MESSAGE(eventually(progress), program.output());
       if (restarts.contains(round)) restart_broker(round == *restarts.begin());
       rest({}, chance() % 20 * 1ms);
@@ -124,6 +124,20 @@ struct Processes : Topics {
         "{} events, {} kills ({} with records still to take), {} broker "
         "restarts, {} repeats with the same id",
         events, kills, in_the_middle, restarts.size(), records - static_cast<std::size_t>(events)));
+  }
+
+  /// A broker that has just restarted answers before it leads its partitions.
+  std::int64_t end_of_output(Consumer& watcher) const {
+    std::int64_t end = 0;
+    BOOST_REQUIRE(eventually([&] {
+      try {
+        end = watcher.extent({out, 0}).high;
+        return true;
+      } catch (const Trouble&) {
+        return false;
+      }
+    }));
+    return end;
   }
 
   void restart_broker(bool by_force) {

@@ -15,7 +15,7 @@ struct Translation {
   Properties native{};
   std::string group{};
   Start start = Start::earliest;  ///< Where neither the store nor the group has an offset.
-  std::size_t in_flight = 2048;
+  std::size_t in_flight = 4096;
   std::vector<std::string> warnings{};
 };
 
