@@ -77,7 +77,7 @@ class Scramble {
     const std::size_t choice = dice.below(32);
     const std::size_t key = dice.below(Witness::keys);
     const std::size_t sequels = dice.pick({0U, 0U, 1U, 3U});
-    const std::string order = dice.pick<std::string>({"", "", business_key(key), "apart"});
+    const auto order = dice.pick<std::string>({"", "", business_key(key), "apart"});
     if (choice < 6) {
       send_message(key, {.name = "open", .ordering_key = order}, false, sequels);
     } else if (choice < 19) {
@@ -135,7 +135,7 @@ class Scramble {
     });
   }
 
-  static const Result<Receipt>& as_receipt(const Result<Receipt>& answer) { return answer; }
+  static Result<Receipt> as_receipt(const Result<Receipt>& answer) { return answer; }
   static Result<Receipt> as_receipt(const Result<Instance>& answer) {
     if (!answer) return answer.error();
     return Receipt{.started = {{answer->id, answer->definition}}};

@@ -153,7 +153,7 @@ Done Reference::execute(const SuspendDefinition& command) {
 Done Reference::execute(const Undeploy& command) {
   const auto found = std::ranges::find(versions_, command.deployment, &Version::deployment);
   if (found == versions_.end()) refuse(ErrorCode::not_found);
-  const Version doomed = *found;
+  const Version& doomed = *found;
   for (const Run& run : runs_) {
     if (run.version == doomed.id && run.state < InstanceState::completed)
       refuse(ErrorCode::invalid_state);

@@ -317,6 +317,28 @@ BOOST_FIXTURE_TEST_CASE(a_clock_that_steps_back_delays_what_is_due_and_repeats_n
   BOOST_TEST(log_of(*engine, early) == Tokens{"nap"});
 }
 
+BOOST_AUTO_TEST_CASE(wait_idle_covers_timers_that_fall_due_while_it_waits) {
+  constexpr std::size_t naps = 2000;
+  const WallClock clock{new_year};
+  Counter fired = 0;
+  const auto tick = [&](std::span<const Value>) {
+    WallClock::move(1ms);
+    return Value(++fired);
+  };
+  Engine engine{{.functions = {{"tick", tick}}, .throwaway = true}};
+  const std::string nap = fmt::format(R"(<multiInstanceLoopCharacteristics isSequential="true">
+      <loopCardinality>{}</loopCardinality></multiInstanceLoopCharacteristics>)",
+                                      naps) +
+                          element("startEvent", "in") + catching("nap", on_timer("PT0S")) +
+                          note("write", "tick()") + path({"in", "nap", "write"});
+  engine.execute(Deploy{{process("naps", {},
+                                 element("startEvent", "start") +
+                                     element("subProcess", "all", nap) + path({"start", "all"}))}});
+  engine.execute_async(start_of("naps"), [](const auto&) {});
+  engine.wait_idle();
+  BOOST_TEST(fired == naps);
+}
+
 // The first step to fire sets the clock back, while the other timers have been found due already.
 BOOST_AUTO_TEST_CASE(a_clock_that_steps_back_among_due_timers_loses_none) {
   constexpr std::size_t timers = 1000;

@@ -23,6 +23,12 @@ std::vector<InstanceId> receivers(const Receipt& receipt) {
   return all;
 }
 
+/// A job's instance may have ended or been suspended meanwhile.
+bool may_be_refused(const Witness::Command& command, ErrorCode code) {
+  if (!command.name.empty()) return code == ErrorCode::no_match;
+  return code == ErrorCode::not_found || code == ErrorCode::invalid_state;
+}
+
 std::string text_of(const Result<Receipt>& answer) {
   if (!answer) return answer.error().what();
   std::string text = answer->duplicate ? "a duplicate " : "";
@@ -238,10 +244,7 @@ std::string Witness::fate_of(std::size_t token, Moment turn, TimePoint now, bool
   if (!answer || answer->delivered.empty()) expect_waits(0, 0, "a delivery to the open wait");
   if (!answer) {
     const ErrorCode code = answer.error().code();
-    expect(entry.command.name.empty()
-               ? code == ErrorCode::not_found || code == ErrorCode::invalid_state
-               : code == ErrorCode::no_match,
-           "no such refusal", token);
+    expect(may_be_refused(entry.command, code), "no such refusal", token);
     return std::string{to_string(code)};
   }
   if (answer->buffered_until) {
