@@ -37,12 +37,13 @@ actors::Bounds checked_bounds(const Command& command) {
 }
 
 void check_origin(const Origin& origin, bool for_query) {
-  if (for_query || origin.from > origin.offset ||
-      origin.offset == std::numeric_limits<std::uint64_t>::max()) {
-    throw Error{ErrorCode::invalid_argument,
-                "expected an origin only on a command that changes something, and its `from` not "
-                "above its `offset`"};
-  }
+  const auto require = [](bool holds, std::string_view message) {
+    if (!holds) throw Error{ErrorCode::invalid_argument, message};
+  };
+  require(!for_query, "expected an origin only on a command that changes something");
+  require(origin.from <= origin.offset, "expected an origin's `from` not above its `offset`");
+  require(origin.offset < std::numeric_limits<std::uint64_t>::max(),
+          "expected an offset below 2^64 - 1");
 }
 
 template <class Command>

@@ -15,8 +15,11 @@ void Jobs::apply(const JobChange& change) {
   if (const auto known = entries_.find(change.job); known != entries_.end()) {
     Entry& entry = known->second;
     const bool same_try = entry.failures == change.failures && entry.topic->first == change.topic;
-    entry.definition = change.definition;
-    if (change.open && same_try) return;
+    if (change.open && same_try) {
+      const bool migrated = std::exchange(entry.definition, change.definition) != change.definition;
+      if (migrated) lobby_.announce(change.topic);
+      return;
+    }
     remove(change.job);
   }
   if (!change.open) return;
@@ -104,22 +107,15 @@ void Jobs::restore_locks(persistence::Reader& reader) {
   });
 }
 
-void Jobs::reserve(WaitId job) {
-  Entry& entry = entries_.at(job);
-  entry.reserved = true;
-  entry.topic->second.ready.erase({entry.rank, job});
-}
-
-bool Jobs::release(WaitId job) {
+bool Jobs::is_ready(WaitId job) const {
   const auto found = entries_.find(job);
-  if (found == entries_.end() || !std::exchange(found->second.reserved, false)) return false;
-  found->second.topic->second.ready.emplace(found->second.rank, job);
-  return true;
+  return found != entries_.end() &&
+         found->second.topic->second.ready.contains({found->second.rank, job});
 }
 
 bool Jobs::can_lock(WaitId job) const {
   const auto found = entries_.find(job);
-  return found != entries_.end() && !found->second.attempt && !found->second.reserved;
+  return found != entries_.end() && !found->second.attempt;
 }
 
 void Jobs::lock(WaitId job, Lock lock) {
@@ -131,7 +127,7 @@ void Jobs::unlock(WaitId job) {
   if (!drop_lock(job)) return;
   Entry& entry = entries_.at(job);
   deadlines_.remove(std::exchange(entry.deadline, never), job);
-  if (!entry.reserved) make_ready(job, entry);
+  make_ready(job, entry);
 }
 
 void Jobs::remove(WaitId job) {

@@ -33,6 +33,17 @@ struct Attempt {
 /// handler, or locked by a worker.
 class Jobs {
  public:
+  using Rank = std::pair<std::int64_t, WaitId>;
+
+  struct Ready {
+    Rank rank{};
+    std::uint32_t failures = 0;
+    DefinitionId definition{};
+
+    [[nodiscard]] WaitId job() const { return rank.second; }
+    friend auto operator<=>(const Ready&, const Ready&) = default;
+  };
+
   struct Timeout {
     WaitId job{};
     std::uint32_t failures = 0;
@@ -61,30 +72,28 @@ class Jobs {
 
   /// Once the jobs are known.
   void restore_locks(persistence::Reader& reader);
-  /// The last lock on each job that has had one, expired or not.
+  /// The locks, expired or not, of the jobs that no one has unlocked, failed or taken since.
   [[nodiscard]] const Locks& locks() const { return locks_; }
-  /// Calls `visit(WaitId, DefinitionId)` for the topic's ready jobs, in order, until it says false.
+  /// Calls `visit(Ready)` for the topic's ready jobs past `after`, in order, until it says false.
   template <class Visit>
-  void for_each_ready(std::string_view topic, Visit visit) const {
+  void for_each_ready(std::string_view topic, const std::optional<Rank>& after, Visit visit) const {
     const auto found = topics_.find(topic);
     if (found == topics_.end()) return;
-    for (const auto& [rank, job] : found->second.ready) {
-      if (!visit(job, entries_.at(job).definition)) return;
+    const std::set<Rank>& ready = found->second.ready;
+    for (auto rank = after ? ready.upper_bound(*after) : ready.begin(); rank != ready.end();
+         ++rank) {
+      const Entry& entry = entries_.at(rank->second);
+      if (!visit(Ready{*rank, entry.failures, entry.definition})) return;
     }
   }
-  /// Keeps a ready job from others while its instance is looked at.
-  void reserve(WaitId job);
-  /// Ends that, and says whether the job is still as it was.
-  bool release(WaitId job);
+  [[nodiscard]] bool is_ready(WaitId job) const;
   [[nodiscard]] bool is_open(WaitId job) const { return entries_.contains(job); }
-  /// Whether it is open, in a running instance, and neither reserved nor with a handler.
+  /// Whether it is open, in a running instance, and no handler has it.
   [[nodiscard]] bool can_lock(WaitId job) const;
   void lock(WaitId job, Lock lock);
   void unlock(WaitId job);
 
  private:
-  using Rank = std::pair<std::int64_t, WaitId>;
-
   struct Topic {
     std::shared_ptr<const JobHandler> handler{};
     TopicOptions options{};
@@ -102,7 +111,6 @@ class Jobs {
     std::int64_t rank = 0;
     std::uint32_t failures = 0;
     DefinitionId definition{};
-    bool reserved = false;
     TimePoint deadline = never;  ///< The end of its pause, its try or its lock.
     std::shared_ptr<Attempt> attempt{};
   };

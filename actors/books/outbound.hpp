@@ -41,7 +41,12 @@ class Outbound {
 
   void attach(const std::string& name, Transport transport) {
     Channel& channel = channels_[name];
-    channel = {std::make_shared<const Transport>(std::move(transport)), true, channel.shipping};
+    channel = {std::make_shared<const Transport>(std::move(transport)),
+               true,
+               channel.shipping,
+               {},
+               TimePoint::min(),
+               channel.failure};
   }
 
   void stop() { stopped_ = true; }

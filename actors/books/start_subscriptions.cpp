@@ -62,18 +62,15 @@ StartSubscriptions::StartSubscriptions(persistence::Reader& reader, Journal& jou
 
 bool StartSubscriptions::add(DefinitionId definition, const std::string& event,
                              const std::string& key, bool follows_latest) {
-  bool fresh = true;
-  for (const Copied& known : copied(select(definition, key))) {
-    if (known.event != event) continue;
-    if (known.follows_latest == follows_latest) return false;
-    remove_member(event, key, known.id);
-    fresh = false;
-  }
+  auto twins = copied(select(definition, key));
+  std::erase_if(twins, [&](const Copied& known) { return known.event != event; });
+  if (std::ranges::count(twins, follows_latest, &Copied::follows_latest) > 0) return false;
+  for (const Copied& known : twins) remove_member(event, key, known.id);
   const auto group = group_for({definition, event, model::parameter_names(key), follows_latest});
   const std::uint64_t id = journal_.new_serial();
   journal_.put({id}, SubscriptionRecord{group->first, key});
   add_member(id, group, key);
-  return fresh;
+  return twins.empty();
 }
 
 std::vector<StartSubscriptions::Listed> StartSubscriptions::select(DefinitionId definition,

@@ -214,7 +214,6 @@ std::optional<model::Tell> send_to_run(Context& context, std::string_view signal
 }
 
 Routine<> follow_through(Context& context, Errand& errand, std::vector<WaitId>* delivered) {
-  errand.take_effect();
   while (!errand.outbox.empty()) {
     const auto front = errand.outbox.begin();
     if (addressee(context, *front)) {

@@ -138,6 +138,7 @@ Routine<Receipt> perform(Context& context, Errand& errand, Correlation& correlat
   Receipt receipt;
   do {
     receipt = co_await route(context, errand, correlation, 0);
+    errand.holds_group = false;
     if (!receipt.unmatched.empty() &&
         (!correlation.all || correlation.reach == Reach::start_only)) {
       const Error error = co_await no_match(context, errand, correlation);
@@ -154,6 +155,7 @@ Routine<Receipt> perform(Context& context, Errand& errand, Correlation& correlat
     if (!fanned_out || taken == receipt.delivered) break;
     receipt.delivered = std::move(taken);
     request.remember(receipt);
+    errand.holds_group = reached_nothing(receipt);
   } while (reached_nothing(receipt) && !errand.refusal);
 
   log_if_unmatched(context, correlation, receipt);

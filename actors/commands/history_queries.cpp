@@ -41,6 +41,7 @@ void collect_ended(const Context& context, const InstanceFilter& filter,
     return !is_kept(record, now) || !passes(filter, facts) ||
            collector.add([&] { return instance_view(id, record); });
   };
+  if (filter.newest_first && filter.after && filter.instance >= filter.after) return;
   if (!filter.newest_first || filter.instance) {
     const std::uint64_t first = filter.newest_first ? 0 : filter.after.value + 1;
     scan<HistoryRecord>(context, {std::max(filter.instance.value, first)},

@@ -56,7 +56,7 @@ Routine<> perform(Context& context, Errand& errand, ActOnPlanItem& command);
 Routine<> perform(Context& context, Errand& errand, MoveTokens& command);
 Routine<Migration> perform(Context& context, Errand& errand, MigrateInstances& command);
 
-// jobs.cpp
+// job_locks.cpp and jobs.cpp
 Routine<std::vector<LockedJob>> perform(Context& context, Errand& errand, LockJobs& command);
 Routine<> perform(Context& context, Errand& errand, LockJob& command);
 Routine<> perform(Context& context, Errand& errand, UnlockJob& command);

@@ -198,6 +198,7 @@ Routine<RecordResult> perform(Context& context, Errand& errand, SendRecordAndWai
   Lobby::Ticket ticket{context.lobby, errand, {id}, later(context.now, command.wait)};
   RecordResult answer;
   answer.receipt = co_await send_record(context, errand, command.record, id, host);
+  errand.take_effect();
   co_await follow_through(context, errand);
   if (!answer.receipt.duplicate) co_await ticket.wait();
   if (!ticket.result) co_return answer;

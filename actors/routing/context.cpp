@@ -39,6 +39,7 @@ Context::Context(const Options& engine_options, std::shared_ptr<Gate> engine_gat
       now{gate->clock.now()},
       journal{reader, partition_of(reader, options)},
       deployments{reader, journal},
+      lobby{options.max_in_flight},
       start_timers{reader, journal, catalog()},
       jobs{gate->callbacks, journal, lobby},
       buffer{reader, journal, sets, options},

@@ -86,6 +86,8 @@ class Errand {
   Admission admission;
   /// Its answer does not run a user's code, so it needs no callback thread.
   bool direct = false;
+  /// The open group shows it as done though it is not, and must not be sealed yet.
+  bool holds_group = false;
   /// Until it has been marked as finished.
   std::unique_ptr<const Origin> origin;
   Outbox outbox;

@@ -1,15 +1,22 @@
 #include "actors/routing/lobby.hpp"
 
+#include "model/refusal.hpp"
+
 namespace signalbox::actors {
 
 Lobby::Ticket::Ticket(Lobby& lobby, Errand& errand, std::vector<Subject> subjects,
                       TimePoint deadline)
-    : expired{lobby.closed_},
-      lobby_{lobby},
+    : lobby_{lobby},
       errand_{errand},
       subjects_{std::move(subjects)},
       deadline_{deadline},
       number_{++lobby.issued_} {
+  if (lobby.closed_) throw Error{ErrorCode::invalid_state, "the engine is closing"};
+  if (lobby.tickets_.size() >= lobby.seats_) {
+    throw refusal(ErrorCode::overloaded,
+                  "expected at most {} commands to wait for jobs or results (max_in_flight)",
+                  lobby.seats_);
+  }
   lobby.tickets_[number_] = this;
   lobby.by_errand_[&errand] = this;
   lobby.deadlines_.add(deadline, number_);

@@ -24,6 +24,7 @@ class Lobby {
   /// An errand's interest in some subjects, for as long as this lives.
   class Ticket {
    public:
+    /// Throws `overloaded` if the lobby is full, and `invalid_state` if it is closed.
     Ticket(Lobby& lobby, Errand& errand, std::vector<Subject> subjects, TimePoint deadline);
     Ticket(const Ticket&) = delete;
     Ticket& operator=(const Ticket&) = delete;
@@ -48,7 +49,7 @@ class Lobby {
     std::unique_ptr<Errand> seated_;
   };
 
-  Lobby() = default;
+  explicit Lobby(std::size_t seats) : seats_{seats} {}
   Lobby(const Lobby&) = delete;
   Lobby& operator=(const Lobby&) = delete;
   ~Lobby() = default;
@@ -56,9 +57,9 @@ class Lobby {
   /// Keeps an errand that has paused in `Ticket::wait`.
   void seat(std::unique_ptr<Errand> errand);
   void announce(const Subject& subject, std::optional<model::Trigger> result = {});
-  /// Expires every ticket, those to come too.
+  /// Expires every ticket, and issues no more.
   void close();
-  /// Expires the tickets of blocking calls, and says whether there were any.
+  /// Expires the tickets of blocking calls, and says whether any errand can now go on.
   bool expire_blocking();
 
   [[nodiscard]] bool empty() const { return tickets_.empty(); }
@@ -72,6 +73,7 @@ class Lobby {
   void call(Ticket& ticket);
   void expire(Ticket& ticket);
 
+  std::size_t seats_;
   std::map<std::uint64_t, Ticket*> tickets_;
   std::map<const Errand*, Ticket*> by_errand_;
   std::set<std::pair<Subject, std::uint64_t>> interests_;

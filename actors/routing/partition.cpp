@@ -1,5 +1,7 @@
 #include "actors/routing/partition.hpp"
 
+#include "actors/commands/bounds.hpp"
+#include "actors/routing/context.hpp"
 #include "model/refusal.hpp"
 
 #include <signalbox/commands/transport.hpp>
@@ -23,6 +25,24 @@ std::optional<PartitionRecord> wanted_by(const Options& options) {
   return PartitionRecord{options.partition->index, options.partition->count};
 }
 
+/// Throws if the receiver would refuse it: for its size, its depth, or text that is not UTF-8.
+model::Publish letter_for(const model::Envelope& thrown, std::uint32_t depth,
+                          Variables headers) try {
+  RelayThrow relay{to_json(Variables{{"kind", to_string(thrown.kind)},
+                                     {"name", thrown.name},
+                                     {"businessKey", thrown.business_key},
+                                     {"correlationKey", thrown.correlation_key},
+                                     {"depth", depth},
+                                     {"variables", thrown.variables}})};
+  const Bounds checked{relay};
+  parse_json(relay.body);
+  return {
+      std::string{partition_channel}, thrown.name, {}, {std::move(relay.body), std::move(headers)}};
+} catch (const Error& error) {
+  throw refusal(error.code(), "'{}' cannot go to another partition: {}", thrown.name,
+                error.message());
+}
+
 }  // namespace
 
 PartitionRecord partition_of(persistence::Reader& reader, const Options& options) {
@@ -43,14 +63,15 @@ void claim_partition(persistence::Reader& reader, const Options& options, Journa
   }
 }
 
-bool forward(const Partition& partition, const persistence::OutboxRecord& consequence,
-             Outbox& outbox) {
-  const auto send = [&](WaitKind kind, const std::string& name, const Variables& variables,
-                        Variables letter, Variables headers) {
-    letter.insert({{"kind", to_string(kind)}, {"name", name}, {"depth", consequence.depth}});
-    letter.emplace("variables", variables);
-    model::WireEvent wire{to_json(std::move(letter)), std::move(headers)};
-    outbox.push_back({model::Publish{std::string{partition_channel}, name, {}, std::move(wire)}});
+bool forward(Context& context, const persistence::OutboxRecord& consequence, Outbox& outbox) {
+  const Partition& partition = context.options.partition.value();
+  const std::uint32_t depth = consequence.depth;
+  const auto broadcast = [&](const model::Envelope& thrown) {
+    try {
+      outbox.push_back({letter_for(thrown, depth, {})});
+    } catch (const Error& error) {
+      context.buffer.log(thrown, context.now, std::string{error.message()});
+    }
   };
   const auto& effect = std::get<model::Effect>(consequence.what);
   if (const auto* message = std::get_if<model::ThrowMessage>(&effect)) {
@@ -58,21 +79,29 @@ bool forward(const Partition& partition, const persistence::OutboxRecord& conseq
         message->correlation_key.empty() ? message->business_key : message->correlation_key;
     const std::uint32_t owner = key.empty() ? partition.index : partition.owner_of(key);
     if (owner == partition.index) return false;
-    send(WaitKind::message, message->name, message->variables,
-         {{"businessKey", message->business_key}, {"correlationKey", message->correlation_key}},
-         {{"partition", owner}});
     const WaitId sending = message->sending;
-    outbox.push_back(
-        {model::Tell{sending.instance, model::Occur{sending.number}}, consequence.depth});
+    model::Trigger outcome = model::Occur{sending.number};
+    try {
+      const model::Envelope thrown{.name = message->name,
+                                   .business_key = message->business_key,
+                                   .correlation_key = message->correlation_key,
+                                   .variables = message->variables};
+      outbox.push_back({letter_for(thrown, depth, {{"partition", owner}})});
+    } catch (const Error& error) {
+      outcome = model::Fail{sending.number, std::string{error.message()}};
+    }
+    outbox.push_back({model::Tell{sending.instance, std::move(outcome)}, depth});
     return true;
   }
   if (partition.count == 1) return false;
   if (const auto* event = std::get_if<model::ThrowEvent>(&effect)) {
-    send(WaitKind::event, event->key, event->payload, {}, {});
+    broadcast({.kind = WaitKind::event, .name = event->key, .variables = event->payload});
   } else if (const auto* signal = std::get_if<model::ThrowSignal>(&effect);
              signal != nullptr && !signal->confined_to) {
-    send(WaitKind::signal, signal->name, signal->variables, {{"businessKey", signal->business_key}},
-         {});
+    broadcast({.kind = WaitKind::signal,
+               .name = signal->name,
+               .business_key = signal->business_key,
+               .variables = signal->variables});
   }
   return false;
 }

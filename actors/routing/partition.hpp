@@ -11,6 +11,8 @@
 
 namespace signalbox::actors {
 
+struct Context;
+
 /// Which partition the store is. Throws `storage` if the options say otherwise.
 persistence::PartitionRecord partition_of(persistence::Reader& reader, const Options& options);
 /// Writes that down, if this is the first opening of a partition's store.
@@ -21,9 +23,9 @@ inline bool owns(const Options& options, std::string_view key) {
 }
 
 /// Adds to the outbox what other partitions must get of a step's consequence. Says whether this
-/// partition has no more to do with it.
-bool forward(const Partition& partition, const persistence::OutboxRecord& consequence,
-             Outbox& outbox);
+/// partition has no more to do with it. What cannot be sent is an incident at a message's thrower,
+/// and otherwise enters the log of unmatched messages.
+bool forward(Context& context, const persistence::OutboxRecord& consequence, Outbox& outbox);
 
 /// The throw that another partition has forwarded. Throws `invalid_argument`.
 persistence::OutboxRecord read_forwarded(std::string_view body);

@@ -62,6 +62,7 @@ Routine<> Router::run() {
     }
     admit();
     for (int rounds = 0; rounds < rounds_per_group && has_work(); ++rounds) co_await round();
+    while (is_group_held()) co_await round();
     seal();
     if (context_.retired) break;
     co_await rest();
@@ -143,7 +144,8 @@ Router::Pause Router::rest() {
   const TimePoint next = does_chores() ? std::min(context_.next_deadline(),
                                                   context_.retention.next(writer_.committed()))
                                        : never;
-  const bool idle = !has_work() && arrived_.empty() && next > context_.now;
+  const bool must_clear_lobby = writer_.failed() && !context_.lobby.empty();
+  const bool idle = !has_work() && arrived_.empty() && next > context_.now && !must_clear_lobby;
   if (idle && !context_.gate->clock.manual() && !context_.options.scheduler_seed) alarm_.set(next);
   return sleep_if(idle && context_.gate->let_router_sleep(true));
 }
@@ -190,8 +192,7 @@ void Router::recall_from_lobby() {
   for (auto& errand : context_.lobby.take_due(context_.now)) {
     ++unfinished_;
     errand->resume();
-    errand = place(std::move(errand));
-    if (errand) active_.push_back(std::move(errand));
+    activate(std::move(errand));
   }
 }
 
@@ -200,6 +201,10 @@ void Router::enter(std::unique_ptr<Errand> errand) {
   errand = lanes_.enter(std::move(errand));
   if (!errand) return;
   errand->start(context_);
+  activate(std::move(errand));
+}
+
+void Router::activate(std::unique_ptr<Errand> errand) {
   errand = place(std::move(errand));
   if (errand) active_.push_back(std::move(errand));
 }
@@ -236,6 +241,7 @@ std::unique_ptr<Errand> Router::place(std::unique_ptr<Errand> errand) {
     auto left = std::exchange(errand, std::move(next));
     if (left->awaits() == Awaits::lobby) {
       left->admission.lane = 0;
+      context_.gate->make_room(*left);
       context_.lobby.seat(std::move(left));
     } else {
       group_.errands.push_back(std::move(left));
@@ -255,8 +261,8 @@ void Router::gather_reports() {
     for (auto& [cause, effect] : report.effects) {
       const std::uint32_t depth = depth_of(effect, cause.depth);
       persistence::OutboxRecord consequence{std::move(effect), depth};
-      const auto& partition = context_.options.partition;
-      if (partition && forward(*partition, consequence, cause.errand->outbox)) continue;
+      if (context_.options.partition && forward(context_, consequence, cause.errand->outbox))
+        continue;
       context_.expect_birth(consequence);
       cause.errand->outbox.push_back(std::move(consequence));
     }
@@ -265,25 +271,37 @@ void Router::gather_reports() {
 }
 
 void Router::seal() {
-  Journal& journal = context_.journal;
-  const bool put_off = may_put_off_commit();
-  if (!put_off) {
-    for (const auto& errand : active_) errand->outbox.save(journal);
-    context_.sources.save();
-    if (!context_.options.read_only) journal.save_counters(context_.retired);
+  if (may_put_off_commit()) {
+    send_group(false);
+    return;
   }
-  const bool writes =
-      !put_off && (!journal.batch.empty() || context_.retention.waits_for(journal.group));
-  if (!writes && group_.errands.empty() && group_.events.empty()) return;
+  for (const auto& errand : active_) {
+    if (errand->outbox.empty()) continue;
+    errand->outbox.save(context_.journal);
+    errand->take_effect();
+  }
+  context_.sources.save();
+  if (!context_.options.read_only) context_.journal.save_counters(context_.retired);
+  send_group(!context_.journal.batch.empty() ||
+             context_.retention.waits_for(context_.journal.group));
+}
+
+void Router::send_group(bool with_writes) {
+  if (!with_writes && group_.errands.empty() && group_.events.empty()) return;
+  Journal& journal = context_.journal;
   context_.gate->publish(context_.population());
   group_.batch = writer_.spare_batch();
-  if (!put_off) {
+  if (with_writes) {
     std::swap(group_.batch, journal.batch);
     ++journal.group;
   }
   group_.number = journal.group - 1;
   group_.listeners = context_.listeners;
   writer_.submit(std::exchange(group_, {}));
+}
+
+bool Router::is_group_held() const {
+  return std::ranges::any_of(active_, [](const auto& errand) { return errand->holds_group; });
 }
 
 /// No crash can take back the answers of a throwaway store. So where no seed asks for commits in

@@ -47,11 +47,14 @@ class Router {
 
   void admit();
   void recall_from_lobby();
+  void activate(std::unique_ptr<Errand> errand);
   void enter(std::unique_ptr<Errand> errand);
   void resume(Errand::Awaits one, Errand::Awaits other);
   std::unique_ptr<Errand> place(std::unique_ptr<Errand> errand);
   void gather_reports();
   void seal();
+  void send_group(bool with_writes);
+  [[nodiscard]] bool is_group_held() const;
   [[nodiscard]] bool may_put_off_commit() const;
 
   [[nodiscard]] bool any_set(bool (SubscriptionSet::*has_work)() const) const;

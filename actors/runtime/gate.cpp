@@ -49,15 +49,19 @@ void Gate::submit(std::unique_ptr<Errand> errand) {
   wake_router();
 }
 
-void Gate::answer(Errand& errand) {
-  const Admission& admission = errand.admission;
-  if (admission.load == Admission::Load::start) starts_ -= admission.places;
-  if (admission.load == Admission::Load::other) others_ -= admission.places;
-  if (admission.load != Admission::Load::none && errand.refusal) ++refusals_;
+void Gate::make_room(Errand& errand) {
+  const std::uint32_t places = std::exchange(errand.admission.places, 0);
+  if (errand.admission.load == Admission::Load::start) starts_ -= places;
+  if (errand.admission.load == Admission::Load::other) others_ -= places;
   if (waiting_for_room_ > 0) {
     const std::scoped_lock lock{mutex_};
     room_.notify_all();
   }
+}
+
+void Gate::answer(Errand& errand) {
+  if (errand.admission.load != Admission::Load::none && errand.refusal) ++refusals_;
+  make_room(errand);
   call_back(errand, log_);
 }
 

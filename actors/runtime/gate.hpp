@@ -46,7 +46,9 @@ class Gate {
   void connect(Hooks hooks);
   /// Queues the errand, or answers it with a refusal. If it is `direct`, this may wait for room.
   void submit(std::unique_ptr<Errand> errand);
-  /// Gives up the errand's place in flight, and then answers it.
+  /// Gives up the errand's places in flight.
+  void make_room(Errand& errand);
+  /// The same, and then answers it.
   void answer(Errand& errand);
   /// Answers an errand that was never admitted.
   void turn_away(std::unique_ptr<Errand> errand, const Error& why);

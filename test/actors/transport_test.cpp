@@ -145,6 +145,12 @@ BOOST_AUTO_TEST_CASE(a_thrown_signal_reaches_waits_on_both_and_starts_one_instan
   BOOST_TEST(sides[1].engine->create_instance_query().single_result()->definition_key == "starter");
 }
 
+BOOST_AUTO_TEST_CASE(a_throw_that_cannot_be_carried_is_an_incident) {
+  deploy({"bank", {as_throw(on_message("paid"))}});
+  const InstanceId bank = sides[0].start("bank", "not UTF-8: \xE9 1");
+  BOOST_TEST(says(sides[0].incident(bank), "'paid' cannot go to another partition"));
+}
+
 BOOST_AUTO_TEST_CASE(a_store_stays_the_partition_that_it_was) {
   Story& side = sides[1];
   for (const std::optional<Partition>& other :

@@ -122,6 +122,54 @@ BOOST_AUTO_TEST_CASE(long_polls_that_want_other_jobs_leave_the_engine_idle) {
   engine->close();
 }
 
+BOOST_AUTO_TEST_CASE(fetches_that_run_together_each_get_their_own) {
+  options.scheduler_seed = 0;
+  reopen();
+  for (int count = 0; count < 700; ++count) start("order", {}, {{"region", "west"}});
+  start("order", "A-1", {{"region", "south"}});
+  start("order", "A-2", {{"region", "south"}});
+  for (const char* region : {"north", "south", "south"}) {
+    LockJobs fetching = packing(region, 1);
+    fetching.topics[0].in.variables_equal = {{"region", region}};
+    engine->execute_async(fetching, [this](const auto& jobs) {
+      for (const LockedJob& job : jobs.value()) notes += job.business_key + " ";
+    });
+  }
+  engine->wait_idle();
+  BOOST_TEST(notes == "A-1 A-2 ");
+}
+
+BOOST_AUTO_TEST_CASE(long_polls_leave_room_for_what_they_wait_for_and_end_at_closing) {
+  options.max_in_flight = 2;
+  options.scheduler_seed = 1;
+  reopen();
+  std::function<void()> serve = [&] {
+    engine->execute_async(packing("one", 1, 1h), [&](const auto& jobs) {
+      notes += jobs ? std::to_string(jobs->size()) : to_string(jobs.error().code());
+      notes += " ";
+      if (jobs) serve();
+    });
+  };
+  for (int count = 0; count < 3; ++count) {
+    serve();
+    engine->wait_idle();
+  }
+  start("order");
+  engine->wait_idle();
+  BOOST_TEST(notes == "overloaded 1 ");
+  engine->close();
+  BOOST_TEST(notes == "overloaded 1 0 0 invalid_state invalid_state ");
+}
+
+BOOST_AUTO_TEST_CASE(a_failure_whose_variables_end_the_job_succeeds) {
+  const Element gives_up{.id = "late", .content = R"(<conditionalEventDefinition>
+      <condition>${tried}</condition></conditionalEventDefinition>)"};
+  deploy({.key = "order", .steps = {job("pack")}, .beside = {as_boundary(gives_up, "pack")}});
+  const InstanceId order = start("order", {}, {{"tried", false}});
+  engine->execute(FailJob{.job = fetch("one").at(0).id, .variables = {{"tried", true}}});
+  BOOST_TEST(where(order) == "completed");
+}
+
 BOOST_AUTO_TEST_CASE(a_blocking_long_poll_does_not_hang_an_engine_with_no_threads) {
   options.scheduler_seed = 1;
   reopen();
