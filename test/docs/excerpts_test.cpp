@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(a_quotation_keeps_the_lines_and_their_order) {
 
 BOOST_AUTO_TEST_CASE(all_code_in_the_manual_is_quoted_from_code_that_runs) {
   std::vector<Lines> sources;
-  for (const auto* folder : {"samples", "test/docs"}) {
+  for (const auto* folder : {"samples", "test/docs", "test/simulation"}) {
     std::ranges::transform(files_in(folder, ".cpp"), std::back_inserter(sources), lines_of);
   }
   std::size_t checked = 0;
