@@ -24,7 +24,7 @@ Lines lines_of(const fs::path& file) {
 
 std::vector<fs::path> files_in(const fs::path& folder, std::string_view ending) {
   std::vector<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator{SIGNALBOX_SOURCE / folder}) {
+  for (const auto& entry : fs::directory_iterator{SIGNALBOX_SOURCE / folder}) {
     if (entry.path().extension() == ending) files.push_back(entry.path());
   }
   return files;
@@ -64,7 +64,8 @@ BOOST_AUTO_TEST_CASE(a_quotation_keeps_the_lines_and_their_order) {
 
 BOOST_AUTO_TEST_CASE(all_code_in_the_manual_is_quoted_from_code_that_runs) {
   std::vector<Lines> sources;
-  for (const auto* folder : {"samples", "test/docs", "test/simulation"}) {
+  for (const auto* folder : {"samples", "samples/kafka", "samples/server", "samples/simulation",
+                             "test/docs", "test/simulation"}) {
     std::ranges::transform(files_in(folder, ".cpp"), std::back_inserter(sources), lines_of);
   }
   std::size_t checked = 0;
