@@ -1,5 +1,7 @@
 // `signalbox serve`.
 
+#include "guard.hpp"
+#include "http/listener.hpp"
 #include "serve.hpp"
 
 #include <signalbox/engine.hpp>
@@ -51,6 +53,15 @@ void allow_all_descriptors() {
   setrlimit(RLIMIT_NOFILE, &descriptors);
 }
 
+/// Opening a store fires its timers and deploys the models, which a wrong call must not do.
+void check_before_opening(ServerOptions options, const std::filesystem::path& store) {
+  const bool is_in_store =
+      *proximate(absolute(options.token_file), absolute(store)).begin() != "..";
+  if (is_in_store && !exists(options.token_file)) options.token_file.clear();
+  server::check_safety(options);
+  server::check_can_listen(options);
+}
+
 ExitStatus run(const ServeCall& call) {
   // Threads inherit the mask, so it is set before the first one starts.
   const sigset_t signals = stop_signals();
@@ -63,6 +74,7 @@ ExitStatus run(const ServeCall& call) {
   ServerOptions& server = serving.server;
   if (server.token_file.empty()) server.token_file = serving.engine.store / "token";
   server.max_total_body_bytes = std::max(server.max_total_body_bytes, server.max_body_bytes);
+  check_before_opening(server, serving.engine.store);
   call.host(serving);
   return success;
 }

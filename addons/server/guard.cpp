@@ -88,12 +88,12 @@ std::string token_in(const fs::path& file) {
   return std::string{trimmed(line)};
 }
 
+/// Empty if there is none.
 std::string find_token(const ServerOptions& options) {
   if (!options.token.empty()) return options.token;
   const char* given = std::getenv("SIGNALBOX_TOKEN");
   if (given != nullptr && *given != '\0') return given;
-  if (!options.token_file.empty()) return token_in(options.token_file);
-  refuse_options("expected a token, a token file or SIGNALBOX_TOKEN, found none");
+  return options.token_file.empty() ? "" : token_in(options.token_file);
 }
 
 std::string safe_token(const ServerOptions& options) {
@@ -105,6 +105,7 @@ std::string safe_token(const ServerOptions& options) {
         options.address);
   }
   std::string token = find_token(options);
+  if (token.empty()) return token;
   if (!std::ranges::all_of(token, [](char next) { return next > ' ' && next <= '~'; })) {
     refuse_options("expected a token of printable ASCII with no spaces, found other characters");
   }
@@ -125,13 +126,21 @@ std::string_view without_port(std::string_view authority) {
 
 }  // namespace
 
+void check_safety(const ServerOptions& options) {
+  safe_token(options);
+}
+
 Guard::Guard(const ServerOptions& options)
     : token_{safe_token(options)},
       // Servers on several ports of one host share a browser's cookies, so the names differ too.
       pass_{fmt::format("signalbox-{:.8}={}", derived_from(token_, "name"),
                         derived_from(token_, "pass"))},
       hosts_{options.hosts},
-      has_tls_{!options.certificate.empty()} {}
+      has_tls_{!options.certificate.empty()} {
+  if (token_.empty()) {
+    refuse_options("expected a token, a token file or SIGNALBOX_TOKEN, found none");
+  }
+}
 
 bool Guard::is_listed(std::string_view host) const {
   return std::ranges::any_of(hosts_, [host](std::string_view listed) {

@@ -36,4 +36,7 @@ class Guard {
   bool has_tls_;
 };
 
+/// Throws as a `Guard` would, but lets there be no token yet.
+void check_safety(const ServerOptions& options);
+
 }  // namespace signalbox::server

@@ -14,6 +14,7 @@ namespace {
 
 using Fault = boost::system::error_code;
 using Tcp = asio::ip::tcp;
+using ListeningSocket = asio::basic_socket_acceptor<Tcp, asio::io_context::executor_type>;
 
 /// One timer watches all deadlines, so that a request costs no timer of its own.
 constexpr auto sweep_interval = std::chrono::milliseconds{100};
@@ -41,12 +42,33 @@ asio::ssl::context tls_context(const ServerOptions& options) try {
   context.use_private_key_file(
       options.private_key.empty() ? options.certificate : options.private_key,
       asio::ssl::context::pem);
+  // OpenSSL has compared the two only if they are of one algorithm.
+  if (SSL_CTX_check_private_key(context.native_handle()) != 1) {
+    throw Error{ErrorCode::invalid_argument,
+                fmt::format("expected the key of the certificate in '{}', found another",
+                            options.certificate.string())};
+  }
   return context;
 } catch (const boost::system::system_error& fault) {
   throw Error{ErrorCode::invalid_argument,
               fmt::format("expected a PEM certificate in '{}' and its key in '{}', found: {}",
                           options.certificate.string(), options.private_key.string(),
                           fault.code().message())};
+}
+
+[[noreturn]] void refuse_address(const ServerOptions& options, Fault fault) {
+  throw Error{ErrorCode::invalid_state,
+              fmt::format("expected to listen on {}:{}, found: {}",
+                          to_host(to_address(options.address)), options.port, fault.message())};
+}
+
+void take_address(ListeningSocket& socket, const ServerOptions& options) try {
+  const Tcp::endpoint endpoint{to_address(options.address), options.port};
+  socket.open(endpoint.protocol());
+  socket.set_option(asio::socket_base::reuse_address{true});
+  socket.bind(endpoint);
+} catch (const boost::system::system_error& fault) {
+  refuse_address(options, fault.code());
 }
 
 }  // namespace
@@ -59,7 +81,10 @@ class Acceptor {
         socket_{shared_->io.get_executor()},
         timer_{shared_->io} {
     if (!options.certificate.empty()) shared_->tls = tls_context(options);
-    listen({to_address(options.address), options.port});
+    take_address(socket_, options);
+    Fault fault;
+    std::ignore = socket_.listen(asio::socket_base::max_listen_connections, fault);
+    if (fault) refuse_address(options, fault);
   }
 
   [[nodiscard]] Tcp::endpoint endpoint() const { return socket_.local_endpoint(); }
@@ -85,17 +110,6 @@ class Acceptor {
   }
 
  private:
-  void listen(const Tcp::endpoint& endpoint) try {
-    socket_.open(endpoint.protocol());
-    socket_.set_option(asio::socket_base::reuse_address{true});
-    socket_.bind(endpoint);
-    socket_.listen();
-  } catch (const boost::system::system_error& fault) {
-    throw Error{ErrorCode::invalid_state,
-                fmt::format("expected to listen on {}:{}, found: {}", to_host(endpoint.address()),
-                            endpoint.port(), fault.code().message())};
-  }
-
   /// After a fault, such as a lack of descriptors, it rests until the next sweep.
   void accept() {
     if (shared_->stopping || std::exchange(accepting_, true)) return;
@@ -147,7 +161,7 @@ class Acceptor {
   }
 
   std::shared_ptr<Shared> shared_;
-  asio::basic_socket_acceptor<Tcp, asio::io_context::executor_type> socket_;
+  ListeningSocket socket_;
   asio::steady_timer timer_;
   bool accepting_ = false;
   Clock::time_point give_up_at_;
@@ -168,6 +182,13 @@ void Listener::stop() {
   if (!thread_.joinable()) return;
   acceptor_->stop();
   thread_.join();
+}
+
+void check_can_listen(const ServerOptions& options) {
+  if (!options.certificate.empty()) tls_context(options);
+  asio::io_context io;
+  ListeningSocket socket{io.get_executor()};
+  take_address(socket, options);
 }
 
 bool is_loopback(const std::string& address) {

@@ -54,6 +54,9 @@ class Listener {
   std::thread thread_;
 };
 
+/// Throws as a `Listener` would, but takes no connection.
+void check_can_listen(const ServerOptions& options);
+
 /// Throws `invalid_argument` for what is no IP address.
 bool is_loopback(const std::string& address);
 
