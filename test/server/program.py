@@ -1,6 +1,7 @@
 """`signalbox serve` and the sample, as programs."""
 
 import os
+import socket
 import subprocess
 import tempfile
 import unittest
@@ -22,8 +23,8 @@ class Program(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.store = self.folder / "store"
 
-    def refusal(self, *arguments: str | Path) -> str:
-        command = serve_command(self.store, *arguments)
+    def refusal(self, *arguments: str | Path, port: int = 0) -> str:
+        command = serve_command(self.store, *arguments, port=port)
         ran = subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=60)
         self.assertEqual(ran.returncode, 2)
         return ran.stderr
@@ -70,9 +71,38 @@ class Program(unittest.TestCase):
             self.assertEqual(server.call(path, "given", trust=certificate), large["variables"])
             with self.assertRaisesRegex(HTTPError, "401"):
                 server.call(path, "wrong", trust=certificate)
+        make = "openssl genpkey -algorithm ed448 -out"
+        subprocess.run([*make.split(), key], check=True, capture_output=True)
+        self.assertIn("found another", self.refusal("--tls-cert", certificate, "--tls-key", key))
 
-    def test_a_wrong_call_says_why(self) -> None:
-        self.assertIn("--behind-tls-proxy", self.refusal("--listen", "0.0.0.0"))
+    def test_wrong_options_are_refused_before_the_store_is_opened(self) -> None:
+        short = self.folder / "short"
+        short.touch(0o600)
+        short.write_text("short")
+        calls: dict[str, list[str | Path]] = {
+            "--behind-tls-proxy": ["--listen", "0.0.0.0"],
+            "an IP address": ["--listen", "here"],
+            "a PEM certificate": ["--tls-cert", SHOP],
+            "16 characters": ["--behind-tls-proxy", "--token-file", short],
+            "expected to write": ["--token-file", self.folder / "missing" / "token"],
+        }
+        for reason, arguments in calls.items():
+            self.assertIn(reason, self.refusal(*arguments, SHOP))
+            self.assertFalse(self.store.exists(), reason)
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            self.assertIn("in use", self.refusal(SHOP, port=taken.getsockname()[1]))
+        self.assertFalse(self.store.exists())
+
+    def test_a_list_of_variables_is_bounded_in_bytes(self) -> None:
+        start = {"definitionKey": "order", "variables": {"n": 1, "text": "x" * (13 << 20)}}
+        with serving(serve_command(self.store, SHOP), "given") as server:
+            ids = ",".join(server.call("/api/instances", "given", start)["id"] for _ in range(5))
+            path = f"/engine-rest/variable-instance?processInstanceIdIn={ids}"
+            self.assertEqual(len(server.call(f"{path}&variableName=n", "given")), 5)
+            with self.assertRaisesRegex(HTTPError, "400"):
+                server.call(path, "given")
+
+    def test_a_broken_model_is_refused_with_its_line(self) -> None:
         (self.folder / "broken.bpmn").write_text("<definitions")
         self.assertIn("broken.bpmn:1", self.refusal(self.folder / "broken.bpmn"))
 

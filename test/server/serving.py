@@ -19,8 +19,8 @@ def environment(token: str | None = None) -> dict[str, str]:
     return kept | ({"SIGNALBOX_TOKEN": token} if token else {})
 
 
-def serve_command(store: Path, *arguments: str | Path) -> list[str | Path]:
-    return [os.environ["SIGNALBOX"], "serve", "--store", store, "--port", "0", *arguments]
+def serve_command(store: Path, *arguments: str | Path, port: int = 0) -> list[str | Path]:
+    return [os.environ["SIGNALBOX"], "serve", "--store", store, "--port", str(port), *arguments]
 
 
 @dataclass

@@ -143,6 +143,9 @@ void send_signal(Call& call) {
   in.unsupported({"tenantId"});
   SendSignal signal{in.need("name"), read_variables(in, "variables"), in.get("requestId")};
   if (const auto execution = in.filter<ExecutionId>("executionId"); execution.instance) {
+    if (!signal.request_id.empty()) {
+      refuse_field("requestId", "expected this or executionId, found both");
+    }
     co_return trigger(call, execution, {WaitKind::signal, signal.name}, signal.variables);
   }
   co_await call.run(signal);

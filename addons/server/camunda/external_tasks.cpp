@@ -238,8 +238,14 @@ void unlock_job(Call& call) {
   answer(call, UnlockJob{held_job(call)});
 }
 
+std::uint32_t read_retries(Input& in) {
+  const auto retries = in.need<std::uint32_t>("retries");
+  if (retries == 0 && !in.is_describing()) refuse_field("retries", "expected 1 or more, found 0");
+  return retries;
+}
+
 void set_retries(Call& call) {
-  answer(call, SetJobRetries{held_job(call), call.in().need<std::uint32_t>("retries")});
+  answer(call, SetJobRetries{held_job(call), read_retries(call.in())});
 }
 
 /// One that has no try left is an incident to the engine.
@@ -338,11 +344,15 @@ void get_incident(Call& call) {
              "incident " + call.path("id"));
 }
 
+/// Only an external task counts its tries.
 void retry_failed_job(Call& call) {
-  if (call.in().find<std::uint32_t>("retries") == 0U) {
-    refuse_field("retries", "expected 1 or more, found 0");
-  }
-  answer(call, RetryIncident{call.path<WaitId>("id")});
+  const auto reply = call.replies_nothing();
+  SetJobRetries set{call.path<WaitId>("id"), read_retries(call.in())};
+  RetryIncident retry{set.job};
+  const Result<Done> of_job = co_await call.attempt(set);
+  throw_unless_gone(of_job);
+  if (!of_job) co_await call.run(retry);
+  reply();
 }
 
 constexpr auto external_task_routes = std::to_array<Route>({

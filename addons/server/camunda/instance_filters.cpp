@@ -15,6 +15,16 @@ Value conditions_schema() {
   return schema_of_list(std::move(either));
 }
 
+/// A condition has no type, so text in Camunda's own form of a date stands for a Date.
+Value as_stored(const Value& value) try {
+  constexpr std::string_view form = "2030-01-31T12:00:00.000+0000";
+  const std::string_view text = value.is_string() ? std::string_view{value.get_string()} : "";
+  const bool has_form = text.size() == form.size() && text.find_last_of("+-") == form.find('+');
+  return has_form ? to_value(parse_time(text)) : value;
+} catch (const Error&) {
+  return value;
+}
+
 std::pair<std::string, Value> read_equality(Field& condition) {
   constexpr std::string_view equals = "_eq_";
   if (condition.value.is_string()) {
@@ -56,13 +66,14 @@ InstanceFilters& InstanceFilters::by_variables(std::string_view parameter) {
     check_combinations(parameter, all.size());
     for (Field& condition : all) {
       const auto [name, value] = read_equality(condition);
-      add_equality(name, value);
+      add_equality(name, as_stored(value));
     }
   }
   return *this;
 }
 
 void InstanceFilters::add_equality(std::string_view name, const Value& value) {
+  was_asked_ = true;
   bool contradicts = false;
   for (InstanceFilter& filter : all_) {
     contradicts |= !same_value(filter.variables_equal.emplace(name, value).first->value(), value);
@@ -76,6 +87,12 @@ InstanceFilters& InstanceFilters::by_part(std::string_view parameter, Listing& l
     narrow(&InstanceFilter::instance, {part->instance});
     if (part->number || field == "id") listing.where(field, to_string(*part));
   }
+  return *this;
+}
+
+InstanceFilters& InstanceFilters::implying(DefinitionKind kind) {
+  if (was_asked_) narrow(&InstanceFilter::kind, {std::optional{kind}});
+  was_asked_ = false;
   return *this;
 }
 

@@ -42,6 +42,9 @@ class InstanceFilters {
   /// Keeps the instance of a wait or an execution, and has `listing` test `field` for the rest.
   InstanceFilters& by_part(std::string_view parameter, Listing& listing, std::string_view field);
 
+  /// If anything has been asked for since the last of these, only instances of `kind` can have it.
+  InstanceFilters& implying(DefinitionKind kind);
+
   void match_nothing() { all_.clear(); }
 
   /// A copy of `query` for each filter.
@@ -68,12 +71,14 @@ class InstanceFilters {
       }
     }
     all_ = std::move(narrowed);
+    was_asked_ = true;
   }
   void check_combinations(std::string_view parameter, std::size_t values) const;
   void add_equality(std::string_view name, const Value& value);
 
   Input& in_;
   std::vector<InstanceFilter> all_;
+  bool was_asked_ = false;
 };
 
 }  // namespace signalbox::server::camunda

@@ -95,10 +95,10 @@ constexpr auto historic_filters = std::to_array<Filter>({
     {"superProcessInstanceId", "superProcessInstanceId"},
     {"rootProcessInstances", "superProcessInstanceId", Test::is_null},
     {"completed", "_completed", Test::is_set},
-    {"startedBefore", "startTime", Test::before},
-    {"startedAfter", "startTime", Test::after},
-    {"finishedBefore", "endTime", Test::before},
-    {"finishedAfter", "endTime", Test::after},
+    {"startedBefore", "startTime", Test::until},
+    {"startedAfter", "startTime", Test::since},
+    {"finishedBefore", "endTime", Test::until},
+    {"finishedAfter", "endTime", Test::since},
 });
 
 /// Ids rise with time.
@@ -150,8 +150,9 @@ void start_instance(Call& call) {
   if (!instructions.cancel.empty()) {
     refuse_field("startInstructions", "expected startBeforeActivity, found cancel");
   }
+  if (!call.is_at("key")) in.unsupported({"versionTag"});
   StartInstance start{.definition_key = call.path("key"),
-                      .version_tag = in.get("versionTag"),
+                      .version_tag = call.is_at("key") ? in.filter("versionTag") : "",
                       .definition = call.path<DefinitionId>("id"),
                       .business_key = in.get("businessKey"),
                       .variables = read_variables(in, "variables"),
@@ -200,6 +201,9 @@ void answer_instances(Call& call, InstanceFilters filters, Among among, Shape<In
   std::vector<FindInstances> wanted = filters.spread(FindInstances{.among = among});
   std::vector<FindInstances> queries;
   for (FindInstances& query : wanted) {
+    // What has ended is neither active nor suspended.
+    if (query.in.suspended.has_value() && among == Among::ended) continue;
+    if (query.in.suspended.has_value()) query.among = Among::unfinished;
     query.in.newest_first = newest_first;
     std::vector<std::set<InstanceId>> owners;
     if (!elements.empty()) owners.emplace_back();

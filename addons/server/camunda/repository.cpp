@@ -165,6 +165,7 @@ void get_deployment(Call& call) {
 void delete_deployment(Call& call) {
   const auto reply = call.replies_nothing();
   const bool cascade = call.in().flag("cascade");
+  call.in().unsupported({"skipCustomListeners", "skipIoMappings"});
   FindDeployments find = deployment_in_path(call);
   Page<Deployment> found = co_await call.run(find);
   const Deployment deployment = only(std::move(found), deployment_described(call));

@@ -35,8 +35,8 @@ void write_task(Output& out, const PlacedTask& placed) {
   out("caseDefinitionId", in(DefinitionKind::case_model, it.definition));
   out.nulls(
       {"owner", "delegationState", "parentTaskId", "lastUpdated", "camundaFormRef", "tenantId"});
-  out("_businessKey", it.business_key);
-  out("_definitionName", definition.name);
+  out("_businessKey", in(DefinitionKind::process, it.business_key));
+  out("_definitionName", in(DefinitionKind::process, definition.name));
   out("_hasGroups", it.assignee.empty() && !it.candidate_groups.empty());
 }
 
@@ -88,13 +88,15 @@ void list_tasks(Call& call) {
   filters.by_instance()
       .by("processInstanceBusinessKey", &InstanceFilter::business_key)
       .by_any("processInstanceBusinessKeyIn", &InstanceFilter::business_key)
+      .by_variables("processVariables")
+      .implying(DefinitionKind::process)
       .by("caseInstanceId", &InstanceFilter::instance)
       .by("caseInstanceBusinessKey", &InstanceFilter::business_key)
       .by("caseDefinitionKey", &InstanceFilter::definition_key)
+      .implying(DefinitionKind::case_model)
       .by_part("taskId", listing, "id")
       .by_part("executionId", listing, "executionId")
-      .by_suspension()
-      .by_variables("processVariables");
+      .by_suspension();
   FindTasks query{.wait = {.name = in.get("name"), .element = in.get("taskDefinitionKey")},
                   .assignee = in.find("assignee"),
                   .candidate_user = in.get("candidateUser"),

@@ -116,6 +116,7 @@ std::string_view plain_type_of(const Value& value) {
   if (value.is_double()) return "Double";
   if (value.is_structured()) return "Json";
   const auto number = value.to_number<double>();
+  if (value.is_uint64() && number >= 0x1p63) return "Double";
   return number >= -0x1p31 && number < 0x1p31 ? "Integer" : "Long";
 }
 
@@ -207,6 +208,12 @@ bool is_note(std::string_view variable) {
   return variable.starts_with(note_prefix);
 }
 
+void check_name(std::string_view field, std::string_view variable) {
+  if (!is_note(variable)) return;
+  refuse_field(field, "expected a name that does not begin with " + excerpt(note_prefix) +
+                          ", found " + excerpt(variable));
+}
+
 std::string note_of(std::string_view variable) {
   return std::string{note_prefix}.append(variable);
 }
@@ -234,6 +241,7 @@ Variables read_comparands(Input& in, std::string_view field) {
 }
 
 Variables read_variable(Input& in, std::string_view name) {
+  check_name("name", name);
   Variables variables;
   add_with_note(variables, name, read_typed(in));
   return variables;

@@ -24,6 +24,8 @@ using TypedValues = Entries<TypedValue>;
 extern const Shape<TypedValue> typed_value_shape;
 
 bool is_note(std::string_view variable);
+/// Refuses a name that only a note may have.
+void check_name(std::string_view field, std::string_view variable);
 std::string note_of(std::string_view variable);
 /// For a list of variables to fetch or remove.
 void add_names_of_notes(std::vector<std::string>& names);

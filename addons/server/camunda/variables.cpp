@@ -4,6 +4,7 @@
 #include "text.hpp"
 
 #include <functional>
+#include <map>
 #include <set>
 
 // The variables of instances, executions and tasks.
@@ -13,40 +14,76 @@ namespace {
 
 using Test = Filter::Test;
 
-std::string task_described(const Call& call) {
-  return "task " + call.path("id");
+/// Goes on with the execution in the path, or with that of the task in it.
+void with_owner(Call& call, std::function<void(ExecutionId)> then) {
+  if (!call.is_at("task")) co_return then(call.path<ExecutionId>("id"));
+  auto find = query_for<FindTasks>(call.path<WaitId>("id"));
+  Page<Task> found = co_await call.run(find);
+  then(only(std::move(found), "task " + call.path("id")).execution);
 }
 
-void with_variables(Call& call, std::function<void(const Variables&)> reply) {
-  auto owner = call.path<ExecutionId>("id");
-  if (call.is_at("task")) {
-    auto find = query_for<FindTasks>(call.path<WaitId>("id"));
-    Page<Task> found = co_await call.run(find);
-    owner = only(std::move(found), task_described(call)).execution;
-  }
-  GetVariables get{owner.instance, owner.number, call.is_at("localVariables")};
+using Reader = std::function<void(const Variables&)>;
+
+void read_seen(Call& call, GetVariables get, Reader reply) {
   const Variables variables = co_await call.run(get);
   reply(variables);
 }
 
+void with_variables(Call& call, const Reader& reply) {
+  // Camunda's Java client asks its task's execution for any file that the task was given.
+  const bool is_workers_file = call.is_at("execution") && call.is_at("data");
+  const bool local = call.is_at("localVariables") && !is_workers_file;
+  with_owner(call, [&call, reply, local](ExecutionId owner) {
+    read_seen(call, {owner.instance, owner.number, local}, reply);
+  });
+}
+
+/// Takes from `rest` what it would do to the variables that `scope` holds, and to their notes.
+SetVariables split_off(SetVariables& rest, ScopeNumber scope, const Variables& held) {
+  SetVariables part{rest.instance, scope};
+  for (const auto& variable : held) {
+    if (is_note(variable.key())) continue;
+    for (const std::string& name : {std::string{variable.key()}, note_of(variable.key())}) {
+      if (std::erase(rest.remove, name) > 0) part.remove.push_back(name);
+      if (Value* value = rest.variables.if_contains(name)) part.variables[name] = std::move(*value);
+      rest.variables.erase(name);
+    }
+  }
+  return part;
+}
+
+/// Changes each variable in the nearest scope around `from` that has it, or else in the instance.
+void change_seen(Call& call, ExecutionId from, SetVariables rest) {
+  FindExecutions find{{from.instance}};
+  const Page<Execution> executions = co_await call.run(find);
+  std::map<ExecutionId, ExecutionId> parents;
+  for (const Execution& one : executions.items) parents[one.id] = one.parent;
+  for (ExecutionId at = from; at.number; at = parents[at]) {
+    GetVariables get{at.instance, at.number, true};
+    const Variables held = co_await call.run(get);
+    SetVariables part = split_off(rest, at.number, held);
+    if (!part.variables.empty() || !part.remove.empty()) co_await call.run(part);
+  }
+  answer(call, std::move(rest));
+}
+
 /// A variable that is set with no note loses the one that it had.
 void change(Call& call, Variables variables, std::vector<std::string> remove) {
-  const auto reply = call.replies_nothing();
-  auto owner = call.path<ExecutionId>("id");
-  if (call.is_at("task")) {
-    auto find = query_for<FindTasks>(call.path<WaitId>("id"));
-    Page<Task> found = co_await call.run(find);
-    owner = only(std::move(found), task_described(call)).execution;
-  }
+  call.replies_nothing();
   add_names_of_notes(remove);
   for (const auto& variable : variables) {
     std::string note = note_of(variable.key());
     if (!is_note(variable.key()) && !variables.contains(note)) remove.push_back(std::move(note));
   }
-  SetVariables set{owner.instance, call.is_at("localVariables") ? owner.number : ScopeNumber{},
-                   std::move(variables), std::move(remove)};
-  co_await call.run(set);
-  reply();
+  SetVariables set{.variables = std::move(variables), .remove = std::move(remove)};
+  with_owner(call, [&call, set = std::move(set)](ExecutionId owner) mutable {
+    set.instance = owner.instance;
+    if (owner.number && !call.is_at("localVariables")) {
+      return change_seen(call, owner, std::move(set));
+    }
+    set.scope = owner.number;
+    answer(call, std::move(set));
+  });
 }
 
 void get_all(Call& call) {
@@ -91,15 +128,17 @@ void delete_one(Call& call) {
 }
 
 void upload(Call& call) {
-  constexpr auto types = std::to_array<std::string_view>({"Bytes", "File"});
   const std::vector<Part> files = call.files();
-  const std::string_view type = types.at(
-      Field{"valueType", Value(call.in().get<std::string>("valueType", "Bytes"))}.choice(types));
+  const auto type = call.in().get<std::string>("valueType", "Bytes");
+  const bool is_file = equal_ignoring_case(type, "File");
+  if (!is_file && !equal_ignoring_case(type, "Bytes")) {
+    Field{"valueType", Value(type)}.refuse("Bytes or File");
+  }
   Variables typed{{"type", type}};
   for (const Part& file : files) {
     if (files.size() > 1) refuse_field("data", "expected one file, found more");
     typed["value"] = to_base64(file.bytes);
-    if (type != "File") continue;
+    if (!is_file) continue;
     const std::string media_type = file.content_type.substr(0, file.content_type.find(';'));
     typed["valueInfo"] = Variables{{"filename", *file.filename}, {"mimeType", media_type}};
   }
@@ -146,12 +185,20 @@ std::set<InstanceId> instances_named(Input& in) {
   return listed.empty() || instances.contains(*one) ? std::set{*one} : std::set<InstanceId>{};
 }
 
+/// The values may come from history, which is not held to the size of memory.
+void check_gathered(std::size_t bytes) {
+  if (bytes <= std::size_t{64} << 20U) return;
+  refuse_field("processInstanceIdIn",
+               "expected at most 64 MiB of values, found more; name fewer instances or variables");
+}
+
 void list_variables(Call& call) {
   const Shape<VariableInstance> shape{"VariableInstanceDto", write_variable_instance};
   Listing listing{call, variable_filters, variable_sorts};
   listing.declare(call, shape);
   const bool deserialize = call.query().get("deserializeValues", true);
   const std::set<InstanceId> instances = instances_named(call.in());
+  std::size_t bytes = 0;
   for (const InstanceId instance : instances) {
     GetVariables get{instance};
     const Result<Variables> variables = co_await call.attempt(get);
@@ -160,7 +207,10 @@ void list_variables(Call& call) {
     const TypedValues all = to_typed(variables.value(), deserialize);
     listing.add_count(all.items.size());
     for (const auto& [name, typed] : all.items) {
-      listing.add(encode(Dialect::camunda, VariableInstance{instance, name, typed}, shape));
+      const VariableInstance one{instance, name, call.counts() ? TypedValue{} : typed};
+      if (!listing.add(encode(Dialect::camunda, one, shape))) continue;
+      bytes += to_json(one.typed.value).size();
+      check_gathered(bytes);
     }
   }
   call.reply(listing.finish());

@@ -1,5 +1,6 @@
 #include "routing/input.hpp"
 
+#include "camunda/typed_value.hpp"
 #include "http/message.hpp"
 #include "text.hpp"
 
@@ -72,6 +73,7 @@ std::size_t Field::choice(Names names) const {
 Variables Field::object() try {
   if (value.is_string()) value = parse_json(value.get_string());
   if (!value.is_object()) refuse("a JSON object");
+  for (const auto& entry : value.get_object()) camunda::check_name(name, entry.key());
   return std::move(value.get_object());
 } catch (const Error&) {
   refuse("a JSON object");

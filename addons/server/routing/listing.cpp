@@ -3,9 +3,9 @@
 #include "text.hpp"
 
 #include <fmt/core.h>
+#include <boost/locale/encoding_utf.hpp>
 
 #include <algorithm>
-#include <cctype>
 
 namespace signalbox::server {
 namespace {
@@ -30,34 +30,58 @@ Value read_wanted(Input& in, const Filter& filter) {
     case Test::at_most: return read(std::int64_t{});
     case Test::at:
     case Test::before:
-    case Test::after: return read(TimePoint{});
+    case Test::after:
+    case Test::until:
+    case Test::since: return read(TimePoint{});
     case Test::is_set:
     case Test::is_null: return in.flag(filter.parameter) ? Value(true) : Value();
     default: return read(std::string{});
   }
 }
 
-bool is_like(std::string_view text, std::string_view pattern, bool any_case) {
-  const auto fits = [any_case](unsigned char given, unsigned char wanted) {
-    return wanted == '_' || given == wanted ||
-           (any_case && std::tolower(given) == std::tolower(wanted));
-  };
-  const auto pieces = split(pattern, '%');
-  if (pieces.size() == 1) return std::ranges::equal(text, pattern, fits);
-  const std::string_view head = pieces.front();
-  const std::string_view tail = pieces.back();
-  if (text.size() < head.size() + tail.size() ||
-      !std::ranges::equal(text.substr(0, head.size()), head, fits) ||
-      !std::ranges::equal(text.substr(text.size() - tail.size()), tail, fits)) {
-    return false;
+std::u32string characters_of(std::string_view text, bool lower_case) {
+  auto all = boost::locale::conv::utf_to_utf<char32_t>(text.data(), text.data() + text.size());
+  for (char32_t& next : all) {
+    if (lower_case && next >= U'A' && next <= U'Z') next += U'a' - U'A';
   }
-  text = text.substr(head.size(), text.size() - head.size() - tail.size());
-  for (const std::string_view piece : std::span{pieces}.subspan(1, pieces.size() - 2)) {
+  return all;
+}
+
+// Both are beyond Unicode.
+constexpr char32_t any_text = 0x110000;
+constexpr char32_t any_character = 0x110001;
+
+std::u32string with_wildcards(std::u32string_view pattern) {
+  std::u32string marked;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    switch (pattern[at]) {
+      case U'%': marked += any_text; break;
+      case U'_': marked += any_character; break;
+      case U'\\': marked += pattern[std::min(++at, pattern.size() - 1)]; break;
+      default: marked += pattern[at];
+    }
+  }
+  return marked;
+}
+
+bool is_like(std::u32string_view text, std::u32string_view pattern) {
+  const auto fits = [](char32_t given, char32_t wanted) {
+    return wanted == any_character || given == wanted;
+  };
+  const std::size_t head = pattern.find(any_text);
+  if (head == std::u32string_view::npos) return std::ranges::equal(text, pattern, fits);
+  if (!std::ranges::equal(text.substr(0, head), pattern.substr(0, head), fits)) return false;
+  text.remove_prefix(head);
+  pattern.remove_prefix(head + 1);
+  while (pattern.find(any_text) != std::u32string_view::npos) {
+    const std::u32string_view piece = pattern.substr(0, pattern.find(any_text));
     const auto found = std::ranges::search(text, piece, fits);
     if (found.size() != piece.size()) return false;
     text = {found.end(), text.end()};
+    pattern.remove_prefix(piece.size() + 1);
   }
-  return true;
+  return text.size() >= pattern.size() &&
+         std::ranges::equal(text.substr(text.size() - pattern.size()), pattern, fits);
 }
 
 /// Null comes first. Camunda's times compare as their text does.
@@ -86,11 +110,16 @@ bool passes(Test test, const Value& value, const Value& wanted) {
   switch (test) {
     case Test::unequal: return value != wanted;
     case Test::like:
-    case Test::like_in_any_case:
-      return is_like(value.as_string(), wanted.as_string(), test == Test::like_in_any_case);
+    case Test::like_in_any_case: {
+      const bool any_case = test == Test::like_in_any_case;
+      return is_like(characters_of(value.as_string(), any_case),
+                     with_wildcards(characters_of(wanted.as_string(), any_case)));
+    }
     case Test::among: return std::ranges::count(wanted.as_array(), value) > 0;
     case Test::not_among: return std::ranges::count(wanted.as_array(), value) == 0;
+    case Test::since:
     case Test::at_least: return std::is_gteq(compare(value, wanted));
+    case Test::until:
     case Test::at_most: return std::is_lteq(compare(value, wanted));
     case Test::before: return std::is_lt(compare(value, wanted));
     case Test::after: return std::is_gt(compare(value, wanted));
@@ -202,16 +231,18 @@ void Listing::check_scanned(std::size_t count) {
   }
 }
 
-void Listing::add(Value item) {
+bool Listing::add(Value item) {
   const auto holds = [&item](const Condition& condition) {
     return passes(condition.filter.test, item.at(condition.filter.field), condition.wanted);
   };
-  if (std::ranges::all_of(conditions_, holds)) items_.push_back(std::move(item));
+  if (!std::ranges::all_of(conditions_, holds)) return false;
+  items_.push_back(std::move(item));
   // Many queries may each give a page, of which only the first items can be needed.
   if (const std::size_t needed = first_ + most + 1; items_.size() > 2 * needed) {
     merge();
     items_.resize(std::min(items_.size(), needed));
   }
+  return true;
 }
 
 void Listing::merge() {
@@ -223,7 +254,7 @@ void Listing::merge() {
 void Listing::sort(const std::vector<Order>& orders) {
   std::ranges::stable_sort(items_, [&orders](const Value& left, const Value& right) {
     for (const auto& [field, direction] : orders) {
-      const bool is_id = field == "id" || field.ends_with("Id");
+      const bool is_id = field == "id" || (field.ends_with("Id") && field != "activityId");
       const auto order = (is_id ? compare_ids : compare)(left.at(field), right.at(field));
       if (std::is_neq(order)) return std::is_lt(order) == (direction == Direction::asc);
     }

@@ -11,16 +11,18 @@ struct Filter {
   enum class Test : std::uint8_t {
     equal,
     unequal,
-    like,  ///< As in SQL: `%` stands for any text, and `_` for any byte.
+    like,  ///< As in SQL: `%` stands for any text, and `_` for a character; `\` escapes.
     like_in_any_case,
     among,
     not_among,
     number_equal,
     at_least,
     at_most,
-    at,  ///< This and the next two compare times.
+    at,  ///< This and the next four compare times.
     before,
     after,
+    until,  ///< This and the next include the time itself.
+    since,
     is_set,  ///< This and the next apply when the parameter is true.
     is_null,
   };
@@ -75,7 +77,8 @@ class Listing {
   /// Refuses the request if so many items are too many to filter or sort outside the engine.
   static void check_scanned(std::size_t count);
   void add_count(std::size_t count);
-  void add(Value item);
+  /// Says whether it has passed the filters.
+  bool add(Value item);
   Value finish();
 
  private:
