@@ -102,7 +102,10 @@ void InstancePool::move(Seats::iterator seat, Seats& to) {
 }
 
 void InstancePool::retire(Seats::iterator seat) {
-  const std::size_t bytes = seat->actor.stored_bytes();
+  // In place, commands come one at a time and mostly for a few hundred instances: keep those too.
+  constexpr std::size_t share_in_place = most_kept_bytes / 256;
+  std::size_t bytes = seat->actor.stored_bytes();
+  if (bytes > 0 && stage_.in_place()) bytes = std::max(bytes, share_in_place);
   if (bytes < large_bytes) {
     sleep(seat);
     return;
