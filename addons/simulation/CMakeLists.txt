@@ -15,9 +15,10 @@ signalbox_read_report(report_script
 configure_file(report/page.hpp.in page/report_page.hpp @ONLY)
 
 add_library(signalbox_simulation STATIC
-  bounds.cpp branching.cpp bundle.cpp cases.cpp chance.cpp defaults.cpp field.cpp figures.cpp
-  json_text.cpp logs.cpp observer.cpp outline.cpp parameter_file.cpp plan.cpp post.cpp
-  references.cpp replication.cpp report.cpp simulate.cpp summary.cpp timeline.cpp workforce.cpp)
+  bounds.cpp branching.cpp bundle.cpp cases.cpp chance.cpp defaults.cpp doubts.cpp field.cpp
+  figures.cpp json_text.cpp logs.cpp members.cpp observer.cpp outline.cpp parameter_file.cpp plan.cpp
+  post.cpp references.cpp replication.cpp report.cpp simulate.cpp summary.cpp timeline.cpp
+  workforce.cpp)
 add_library(signalbox::simulation ALIAS signalbox_simulation)
 signalbox_target(signalbox_simulation)
 target_include_directories(signalbox_simulation
@@ -29,8 +30,9 @@ target_link_libraries(signalbox_simulation
 target_compile_options(signalbox_simulation PRIVATE -ffp-contract=off)
 # These run once, and are slow to optimise.
 set_source_files_properties(
-  bounds.cpp bundle.cpp defaults.cpp field.cpp figures.cpp json_text.cpp outline.cpp
-  parameter_file.cpp plan.cpp references.cpp report.cpp simulate.cpp summary.cpp timeline.cpp
+  bounds.cpp bundle.cpp defaults.cpp doubts.cpp field.cpp figures.cpp json_text.cpp members.cpp
+  outline.cpp parameter_file.cpp plan.cpp references.cpp report.cpp simulate.cpp summary.cpp
+  timeline.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 
 set_target_properties(signalbox_simulation PROPERTIES

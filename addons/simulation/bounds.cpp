@@ -38,7 +38,11 @@ void check_shape(const Distribution& of, const Spot& at) {
     values.refuse("a mean of 0 or more", figure(of.mean));
   }
   if (!(of.min <= of.max)) {
-    values.refuse("a minimum no greater than the maximum",
+    // Older files for Prosimos have the values of SciPy, and are still about.
+    values.refuse(of.shape == expon
+                      ? "a minimum no greater than the maximum (the values are mean, min and max, "
+                        "not SciPy's loc and scale)"
+                      : "a minimum no greater than the maximum",
                   fmt::format("{:g} and {:g}", of.min, of.max));
   }
 }

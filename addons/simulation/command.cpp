@@ -1,5 +1,7 @@
 // `signalbox simulate` and `signalbox compare`.
 
+#include "parameter_file.hpp"
+
 #include <signalbox/error.hpp>
 #include <signalbox/simulation.hpp>
 
@@ -100,14 +102,15 @@ ExitStatus run_simulation(const SimulateCall& call) {
   models.reserve(call.models.size());
   for (const std::string& file : call.models) models.push_back(load_resource(file));
   const fs::path out = call.out;
+  // A fault in it is not one of the file's.
+  if (!call.start.empty() && parse_time(call.start) < TimePoint{}) {
+    throw std::runtime_error{"--start: expected a time from 1970 on, found " + call.start};
+  }
   simulation::Parameters parameters = simulation::read_parameters(
       call.parameters.empty() ? default_file(models, out)
-                              : load_named(call.parameters, call.parameters));
+                              : load_named(call.parameters, call.parameters),
+      call.start);
   parameters.cases = call.cases.value_or(parameters.cases);
-  if (!call.start.empty()) {
-    parse_time(call.start);  // A fault in it is not one of the file's.
-    parameters.start_time = call.start;
-  }
 
   simulation::Settings settings = call.settings;
   settings.out = out;

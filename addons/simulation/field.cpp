@@ -6,6 +6,11 @@
 
 namespace signalbox::simulation {
 
+bool is_among(std::string_view name, std::string_view names) {
+  return name.find(' ') == std::string_view::npos &&
+         fmt::format(" {} ", names).find(fmt::format(" {} ", name)) != std::string::npos;
+}
+
 bool Field::is_empty() const {
   return !*this || *value_ == boost::json::array{} || *value_ == Variables{};
 }
@@ -42,21 +47,11 @@ std::vector<Field> Field::items() const {
 }
 
 std::vector<std::string> Field::strangers(std::string_view known) const {
-  const std::string names = fmt::format(" {} ", known);
   std::vector<std::string> others;
   for (const auto& member : object()) {
-    const std::string name{member.key()};
-    const bool is_known =
-        name.find(' ') == std::string::npos && names.find(' ' + name + ' ') != std::string::npos;
-    if (!is_known) others.push_back(name);
+    if (!is_among(member.key(), known)) others.emplace_back(member.key());
   }
   return others;
-}
-
-void Field::refuse_strangers(std::string_view known) const {
-  for (const std::string& name : strangers(known)) {
-    (spot / name).refuse(fmt::format("one of [{}]", known), fmt::format("'{}'", name));
-  }
 }
 
 std::string Field::text() const {

@@ -11,6 +11,9 @@
 
 namespace signalbox::simulation {
 
+/// `names` has a space between two.
+bool is_among(std::string_view name, std::string_view names);
+
 /// A value of a parameter file, which may be absent. Reading it as what it is not is refused, with
 /// its place. Numbers may be written as text, and a list with nothing in it as `{}` or null.
 class Field {
@@ -28,9 +31,8 @@ class Field {
   Field operator[](std::string_view member) const;
   [[nodiscard]] const Variables& object() const;
   [[nodiscard]] std::vector<Field> items() const;
-  /// Its members that are not among `known`, which has a space between two names.
+  /// Its members that are not among `known`.
   [[nodiscard]] std::vector<std::string> strangers(std::string_view known) const;
-  void refuse_strangers(std::string_view known) const;
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] double number() const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 namespace signalbox::simulation {
 namespace {
@@ -26,17 +27,45 @@ bool count_openers(const Value& value, const Value* target, std::size_t& count) 
   return false;
 }
 
-std::size_t line_after_openers(std::string text, std::size_t openers) {
-  std::erase(text, '\0');  // UTF-16 then reads as ASCII, as far as its punctuation goes.
+/// With one byte for each mark of punctuation, also if the file is in UTF-16.
+std::string narrow_text(const Resource& file) {
+  return file.bytes.find('\0') == std::string::npos ? file.bytes : text_of(file);
+}
+
+/// Where the token that begins at `at` ends. Any but a quoted text counts as one character.
+std::size_t past_token(std::string_view text, std::size_t at) {
+  if (text[at++] != '"') return at;
+  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+  return at + 1;
+}
+
+std::size_t line_at(std::string_view text, std::size_t at) {
+  return 1 + static_cast<std::size_t>(std::ranges::count(text.substr(0, at), '\n'));
+}
+
+std::size_t line_after_openers(std::string_view text, std::size_t openers) {
   std::size_t at = 0;
-  for (bool quoted = false; at < text.size() && openers > 0; ++at) {
-    const char letter = text[at];
-    if (quoted && letter == '\\') ++at;
-    if (letter == '"') quoted = !quoted;
-    if (!quoted && (letter == '{' || letter == '[' || letter == ',')) --openers;
+  for (; at < text.size() && openers > 0; at = past_token(text, at)) {
+    if (text[at] == '{' || text[at] == '[' || text[at] == ',') --openers;
   }
-  text.resize(std::min(text.find_first_not_of(" \t\r\n", at), text.size()));
-  return 1 + static_cast<std::size_t>(std::ranges::count(text, '\n'));
+  return line_at(text, text.find_first_not_of(" \t\r\n", at));
+}
+
+/// The parser keeps only the last member of a name. The text is well-formed.
+void refuse_repeated_names(std::string_view text) {
+  std::vector<std::set<std::string_view>> objects;
+  std::size_t name = 0;
+  for (std::size_t at = 0; at < text.size(); at = past_token(text, at)) {
+    if (text[at] == '{') objects.emplace_back();
+    if (text[at] == '}') objects.pop_back();
+    if (text[at] == '"') name = at;
+    if (text[at] != ':') continue;
+    const std::string_view quoted = text.substr(name, past_token(text, name) - name);
+    if (objects.back().insert(quoted).second) continue;
+    throw Error{ErrorCode::invalid_argument,
+                fmt::format("line {}: expected each name once in an object, found a second {}",
+                            line_at(text, name), quoted)};
+  }
 }
 
 /// Of the nearest value on the way to `pointer` that the file has.
@@ -49,7 +78,7 @@ std::size_t line_of(const Resource& file, std::string_view pointer) {
   }
   std::size_t openers = 0;
   count_openers(root, target, openers);
-  return line_after_openers(file.bytes, openers);
+  return line_after_openers(narrow_text(file), openers);
 }
 
 void append_pretty(std::string& out, const Value& value, std::size_t indent);
@@ -118,7 +147,9 @@ void Spot::refuse(std::string_view expected, std::string_view found) const {
 
 Value parse_file(const Resource& file) {
   try {
-    return parse_json(file.bytes);
+    Value parsed = parse_json(file.bytes);
+    refuse_repeated_names(narrow_text(file));
+    return parsed;
   } catch (const Error& error) {
     throw Error{error.code(), fmt::format("{}: {}", file.name, error.message())};
   }

@@ -36,24 +36,34 @@ void append_cell(std::string& out, std::string_view text) {
   if (quoted) out += '"';
 }
 
+/// A character that XML does not have becomes a space.
 void append_xml(std::string& out, std::string_view text) {
   for (const char letter : text) {
     if (letter == '&' || letter == '<' || letter == '>' || letter == '"' || letter == '\n' ||
         letter == '\r' || letter == '\t') {
       out += fmt::format("&#{};", static_cast<int>(letter));
-    } else {
-      out +=
-          static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;  // XML has no such characters.
+      continue;
     }
+    out += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+    if (out.ends_with("\uFFFE") || out.ends_with("\uFFFF")) out.replace(out.size() - 3, 3, " ");
   }
+}
+
+/// What goes before an attribute's name, so that no reader takes it for one of the log's own.
+std::string_view prefix_for(std::string_view name) {
+  constexpr auto taken = std::to_array<std::string_view>(
+      {"case_id", "activity", "enable_time", "start_time", "end_time", "resource", "concept:name",
+       "org:resource", "lifecycle:transition", "time:timestamp"});
+  return std::ranges::find(taken, name) != taken.end() ? "attribute:" : "";
 }
 
 void append_attributes(std::string& out, const Variables& attributes) {
   for (const auto& [name, value] : attributes) {
+    if (value.is_null()) continue;
     std::string_view type = value.is_number() ? "int" : "string";
     if (value.is_double()) type = "float";
     if (value.is_bool()) type = "boolean";
-    out.append("<").append(type).append(" key=\"");
+    out.append("<").append(type).append(" key=\"").append(prefix_for(name));
     append_xml(out, name);
     out += "\" value=\"";
     append_xml(out, to_text(value));
@@ -94,7 +104,9 @@ Logs::Logs(const std::filesystem::path& folder, bool csv, bool xes,
   if (!csv) return;
   std::string& head = csv_.emplace(folder / "log.csv").text;
   head = "case_id,activity,enable_time,start_time,end_time,resource";
-  for (const std::string& column : columns_) append_cell(head += ',', column);
+  for (const std::string& column : columns_) {
+    append_cell(head += ',', std::string{prefix_for(column)} + column);
+  }
   head += '\n';
   messages_.emplace(folder / "messages.csv").text =
       "stream,kind,name,case_id,sent_time,arrival_time,fate,fate_time,detail\n";

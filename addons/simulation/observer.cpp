@@ -14,7 +14,24 @@ bool is_subscription(WaitKind kind) {
 /// Stands for what the outline does not show: the process itself, or a flow with listeners.
 const Part unseen_part;
 
+/// Null if no one repairs it, or if the job is sure to fail for ever, so that the run would not
+/// end.
+const Distribution* repair_of(const Role& role, const World& world) {
+  const Distribution* repair = nullptr;
+  for (const JobFailure* one : role.failures) {
+    if (!is_in_force(*one, world)) continue;
+    if (one->probability == 1 && !one->until) return nullptr;
+    if (repair == nullptr && one->repair) repair = &*one->repair;
+  }
+  return repair;
+}
+
 }  // namespace
+
+bool is_in_force(const JobFailure& failure, const World& world) {
+  const Seconds time = world.now - world.plan.start;
+  return time >= failure.from && (!failure.until || time < *failure.until);
+}
 
 Member& Observer::member_at(const Place& place) {
   Member& member = world_.members.at(place.instance);
@@ -207,10 +224,8 @@ bool Observer::arrange_end(const Waiting& wait, Pending& pending) {
       return true;
     case WaitKind::incident: {
       if (slot.role == nullptr || wait.failures == 0) return false;
-      const auto mended = std::ranges::find_if(
-          slot.role->failures, [](const JobFailure* one) { return one->repair.has_value(); });
-      return mended != slot.role->failures.end() &&
-             plan(world_.now + slot.dice.failures.time(*(*mended)->repair), Kind::repair);
+      const Distribution* repair = repair_of(*slot.role, world_);
+      return repair != nullptr && plan(world_.now + slot.dice.failures.time(*repair), Kind::repair);
     }
     case WaitKind::child:
     case WaitKind::call:
@@ -225,12 +240,8 @@ bool Observer::arrange_end(const Waiting& wait, Pending& pending) {
 
 void Observer::track(const Place& place, const Waiting& wait, TimePoint opened) {
   Member& member = member_at(place);
-  Pending& pending = world_.waits[wait.id] = {&slot_at(place, *member.version),
-                                              member.owner.get(),
-                                              wait.kind,
-                                              opened,
-                                              ++stamps_,
-                                              wait.failures};
+  Pending& pending = world_.waits[wait.id] = {
+      &slot_of_wait(place), member.owner.get(), wait.kind, opened, ++stamps_, wait.failures};
   set_expected(wait.id, pending, arrange_end(wait, pending));
   if (ends_by_itself(wait.kind)) occupy(place.instance, 1);
   if (is_subscription(wait.kind)) post_.hear_wait(*member.owner, wait.name, 1);
@@ -238,7 +249,7 @@ void Observer::track(const Place& place, const Waiting& wait, TimePoint opened) 
 
 void Observer::opened(const Place& place, const Waiting& wait) {
   track(place, wait, world_.now);
-  const Role* role = slot_at(place).role;
+  const Role* role = slot_of_wait(place).role;
   if (role == nullptr || wait.kind == WaitKind::incident || wait.kind == WaitKind::enabled ||
       wait.kind == WaitKind::sending) {
     return;
@@ -269,7 +280,7 @@ void Observer::changed(const Place& place, const Waiting& wait) {
   Pending& pending = found->second;
   if (wait.kind == pending.kind && wait.failures == pending.failures &&
       wait.kind != WaitKind::timer) {
-    pending.slot = &slot_at(place);  // It has moved to another version.
+    pending.slot = &slot_of_wait(place);  // It has moved to another version.
     return;
   }
   const TimePoint opened = wait.kind == WaitKind::timer ? world_.now : pending.opened;

@@ -8,6 +8,9 @@
 
 namespace signalbox::simulation {
 
+/// Whether the world's time is within the failure's outage.
+bool is_in_force(const JobFailure& failure, const World& world);
+
 /// The simulation's ear inside the engine's steps. It chooses flows, keeps the statistics, and puts
 /// on the agenda what will end each wait.
 class Observer final : public Steering {
@@ -25,6 +28,9 @@ class Observer final : public Steering {
   std::vector<InstanceId> idle_cases;  ///< Instances of CMMN cases that may have run out of work.
   /// Variables that events have drawn, and that are still to be set.
   std::vector<std::pair<InstanceId, Variables>> drawn;
+
+  /// Stands for all listeners. Their jobs take no time, never fail and are in no figure or log.
+  Slot listeners;
 
   /// Draws the variables that the element sets.
   Variables attributes_of(Slot& slot, Case& owner);
@@ -48,6 +54,9 @@ class Observer final : public Steering {
   Member& member_at(const Place& place);
   Slot& slot_at(const Place& place, Version& version);
   Slot& slot_at(const Place& place) { return slot_at(place, *member_at(place).version); }
+  Slot& slot_of_wait(const Place& place) {
+    return place.type == "listener" ? listeners : slot_at(place);
+  }
   CasePointer case_for(const Origin& origin);
   void count_visit(const Place& place, Member& member, const Slot& slot);
   void note_loop(InstanceId id, Member& member, const Slot& slot);

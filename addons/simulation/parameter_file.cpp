@@ -1,25 +1,18 @@
 // From the text of a parameter file to `Parameters`. Whether those make sense is for the plan.
 
-#include "field.hpp"
+#include "parameter_file.hpp"
+
+#include "members.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <set>
 
 namespace signalbox::simulation {
 namespace {
 
 using namespace std::chrono_literals;
 using Shape = Distribution::Shape;
-
-constexpr std::string_view sections =
-    "arrival_time_distribution arrival_time_calendar resource_calendars resource_profiles "
-    "task_resource_distribution gateway_branching_probabilities event_distribution "
-    "case_attributes event_attributes global_attributes branch_rules prioritisation_rules "
-    "gateway_execution_limit model_type granule_size process_model start_time total_cases "
-    "process business_key resource_allocation streams job_failures timeline description";
 
 /// The index of the field's text among `names`, in either case.
 std::size_t one_of(const Field& field, std::initializer_list<std::string_view> names) {
@@ -44,10 +37,14 @@ Duration read_time_of_day(const Field& field) {
   if (text.find(':') == 1) text.insert(0, "0");
   if (text == "24:00" || text == "24:00:00") return 24h;
   try {
-    return parse_time("1970-01-01T" + text).time_since_epoch();
+    const TimePoint read = parse_time("1970-01-01T" + text);
+    if (read == parse_time("1970-01-01T" + text.substr(0, text.find_first_of("+-")))) {
+      return read.time_since_epoch();
+    }
   } catch (const Error&) {
     field.refuse("a time of day such as 09:00:00");
   }
+  field.refuse("a time of day with no offset, since calendars keep that of start_time");
 }
 
 Period read_period(const Field& field) {
@@ -121,15 +118,10 @@ Rule read_rule(const Field& field) {
 }
 
 Mishap read_mishap(const Field& field) {
-  field.refuse_strangers("probability by");
   return {field["probability"].number(), read_distribution(field["by"])};
 }
 
 Stream read_stream(const Field& field) {
-  field.refuse_strangers(
-      "id message signal event reached left follows every starts_case probability delay parts "
-      "business_key correlation_key variables_equal version_tag variables attributes time_to_live "
-      "deduplicate all lost late early twice out_of_order");
   Stream read;
   int names = 0;
   for (const WaitKind kind : {WaitKind::message, WaitKind::signal, WaitKind::event}) {
@@ -166,14 +158,12 @@ Stream read_stream(const Field& field) {
 }
 
 Change::Subscription read_subscription(const Field& field) {
-  field.refuse_strangers("key correlation follow_latest");
   Change::Subscription read{field["key"].text(), field["correlation"].object()};
   field["follow_latest"].fill(read.follow_latest, &Field::flag);
   return read;
 }
 
 Change::Move read_move(const Field& field) {
-  field.refuse_strangers("key from_version to_version correlation");
   Change::Move read{field["key"].text()};
   field["from_version"].fill(read.from_version, &Field::count);
   field["to_version"].fill(read.to_version, &Field::count);
@@ -185,11 +175,12 @@ class FileReader {
  public:
   explicit FileReader(const Resource& file) { read_.source = file; }
 
-  Parameters read() && {
+  Parameters read(const std::string& start_time) && {
     const Value document = parse_file(read_.source);
     const Field root{&document, Spot{read_.source}};
-    refuse_what_is_not_simulated(root);
+    read_.notes = check_members(root);
     read_arrivals(root);
+    if (!start_time.empty()) read_.start_time = start_time;
     read_resources(root);
     read_behaviour(root);
     read_.streams = root["streams"].list(read_stream);
@@ -199,28 +190,6 @@ class FileReader {
   }
 
  private:
-  static void refuse_what_is_not_simulated(const Field& root) {
-    for (const std::string& name : root.strangers(sections)) {
-      const Field section = root[name];
-      if (name != "batch_processing" && name != "multitask") {
-        section.spot.refuse(fmt::format("one of the sections [{}]", sections), "'" + name + "'");
-      }
-      if (section.is_empty()) continue;
-      section.spot.refuse("no such section, since Signalbox does not simulate it", name);
-    }
-    const Field type = root["model_type"];
-    if (type && type.text() != "CRISP") {
-      type.refuse("CRISP, since Signalbox does not simulate fuzzy calendars");
-    }
-  }
-
-  /// Prosimos passes over what it does not know, so its files may hold anything beside its own.
-  void note_strangers(const Field& field, std::string_view known) {
-    for (const std::string& name : field.strangers(known)) {
-      if (noted_.insert(name).second) read_.notes.push_back(field[name].spot.say("has no effect"));
-    }
-  }
-
   void read_arrivals(const Field& root) {
     root["process"].fill(read_.process, &Field::text);
     root["business_key"].fill(read_.business_key, &Field::text);
@@ -235,25 +204,21 @@ class FileReader {
     read_.calendars = root["resource_calendars"].list([](const Field& one) {
       return Calendar{one["id"].text(), one["time_periods"].list(read_period)};
     });
-    read_.pools = root["resource_profiles"].list([this](const Field& one) {
-      note_strangers(one, "id name resource_list");
+    read_.pools = root["resource_profiles"].list([](const Field& one) {
       Pool pool{one["id"].text()};
       one["name"].fill(pool.name, &Field::text);
-      pool.resources = one["resource_list"].list(std::bind_front(&FileReader::staff, this));
+      pool.resources = one["resource_list"].list(staff);
       return pool;
     });
     if (const Field allocation = root["resource_allocation"]) {
       read_.allocation = static_cast<Allocation>(one_of(allocation, {"longest_idle", "on_duty"}));
     }
-    read_.work = root["task_resource_distribution"].list([this](const Field& one) {
-      note_strangers(one, "task_id resources");
-      return Work{one["task_id"].text(),
-                  one["resources"].list(std::bind_front(&FileReader::performer, this))};
+    read_.work = root["task_resource_distribution"].list([](const Field& one) {
+      return Work{one["task_id"].text(), one["resources"].list(performer)};
     });
   }
 
-  Staff staff(const Field& field) {
-    note_strangers(field, "id name amount cost_per_hour calendar assignedTasks assigned_tasks");
+  static Staff staff(const Field& field) {
     Staff read{field["id"].text()};
     field["name"].fill(read.name, &Field::text);
     field["amount"].fill(read.amount, &Field::count);
@@ -262,21 +227,17 @@ class FileReader {
     return read;
   }
 
-  Performer performer(const Field& field) {
-    note_strangers(field, "resource_id distribution_name distribution_params histogram_data");
+  static Performer performer(const Field& field) {
     Performer read{.duration = read_distribution(field)};
     field["resource_id"].fill(read.resource, &Field::text);
     return read;
   }
 
   void read_behaviour(const Field& root) {
-    read_.forks = root["gateway_branching_probabilities"].list([this](const Field& one) {
-      return Fork{one["gateway_id"].text(),
-                  one["probabilities"].list(std::bind_front(&FileReader::path, this))};
+    read_.forks = root["gateway_branching_probabilities"].list([](const Field& one) {
+      return Fork{one["gateway_id"].text(), one["probabilities"].list(path)};
     });
-    read_.event_delays = root["event_distribution"].list([this](const Field& one) {
-      note_strangers(one,
-                     "event_id distribution_name distribution_params histogram_data probability");
+    read_.event_delays = root["event_distribution"].list([](const Field& one) {
       EventDelay delay{one["event_id"].text(), read_distribution(one)};
       one["probability"].fill(delay.probability, &Field::number);
       return delay;
@@ -294,8 +255,7 @@ class FileReader {
     root["gateway_execution_limit"].fill(read_.execution_limit, &Field::count);
   }
 
-  Path path(const Field& field) {
-    note_strangers(field, "path_id value condition_id");
+  static Path path(const Field& field) {
     Path read{field["path_id"].text()};
     field["value"].fill(read.probability, &Field::number);
     field["condition_id"].fill(read.rule, &Field::text);
@@ -304,17 +264,18 @@ class FileReader {
 
   /// From the start of the run. The file may give a date instead.
   [[nodiscard]] Seconds moment(const Field& field) const {
-    const bool date = field && field.text().find('-') == 4;
+    if (!field || field.text().find('-') != 4) return field.seconds();
+    Seconds since{};
     try {
-      if (date) return parse_time(field.text()) - parse_time(read_.start_time);
+      since = parse_time(field.text()) - parse_time(read_.start_time);
     } catch (const Error&) {
       field.refuse("an ISO 8601 time here and in start_time");
     }
-    return field.seconds();
+    if (since < 0s) field.refuse("a time from the start on, which is " + read_.start_time);
+    return since;
   }
 
   [[nodiscard]] JobFailure job_failure(const Field& field) const {
-    field.refuse_strangers("task_id probability error_code tries back_off repair from until");
     JobFailure read{field["task_id"].text(), field["probability"].number()};
     field["error_code"].fill(read.error_code, &Field::text);
     field["tries"].fill(read.tries, &Field::count);
@@ -326,7 +287,6 @@ class FileReader {
   }
 
   [[nodiscard]] Change change(const Field& field) const {
-    field.refuse_strangers("at deploy subscribe migrate_subscriptions migrate_instances route");
     Change read{moment(field["at"]), field["deploy"].list([this](const Field& name) {
                   const std::filesystem::path beside{read_.source.name};
                   const std::filesystem::path file = beside.parent_path() / name.text();
@@ -346,13 +306,16 @@ class FileReader {
   }
 
   Parameters read_;
-  std::set<std::string> noted_;
 };
 
 }  // namespace
 
+Parameters read_parameters(const Resource& file, const std::string& start_time) {
+  return FileReader{file}.read(start_time);
+}
+
 Parameters read_parameters(const Resource& file) {
-  return FileReader{file}.read();
+  return read_parameters(file, {});
 }
 
 }  // namespace signalbox::simulation

@@ -2,6 +2,8 @@
 
 #include "bounds.hpp"
 #include "chance.hpp"
+#include "doubts.hpp"
+#include "patterns.hpp"
 #include "references.hpp"
 
 #include <fmt/core.h>
@@ -15,6 +17,21 @@ namespace {
 
 bool can_wait(const Part& part) {
   return part.catches() || part.listens() || part.manual;
+}
+
+void check_compared(const Rule& rule, const Names& known, const Spot& at) {
+  for_each_at(rule, at / "rules", [&](const std::vector<Comparison>& all, const Spot& list) {
+    for_each_at(all, list, [&](const Comparison& one, const Spot& place) {
+      check_among(known, one.attribute, "a case or global attribute", place / "attribute");
+    });
+  });
+}
+
+void check_pattern(const Value& pattern, const Names& known, const Spot& at) {
+  fill_in_all(pattern, [&](std::string_view name) {
+    check_among(known, std::string{name}, "the name of an attribute in ${...}", at);
+    return Value{};
+  });
 }
 
 class Planner {
@@ -32,7 +49,7 @@ class Planner {
     each(given_.job_failures, "job_failures", &Planner::plan_failure);
     each(given_.timeline, "timeline", &Planner::check_change);
     plan_streams();
-    note_gaps();
+    note_doubts(plan_);
   }
 
  private:
@@ -159,6 +176,7 @@ class Planner {
   void plan_attributes() {
     add_columns(given_.global_attributes, file_ / "global_attributes");
     add_columns(given_.case_attributes, file_ / "case_attributes");
+    check_arrival_attributes();
     for_each_at(given_.event_attributes, file_ / "event_attributes",
                 [&](const EventAttributes& event, const Spot& at) {
                   add_columns(event.attributes, at / "attributes");
@@ -175,9 +193,18 @@ class Planner {
                   check_rule(one.rule, at);
                   plan_.branch_rules[one.id] = &one.rule;
                 });
+  }
+
+  /// A case gets its key and its priority as it arrives, before any event has set an attribute.
+  void check_arrival_attributes() const {
+    Names known = attributes_;
     for_each_at(given_.priority_rules, file_ / "prioritisation_rules",
-                [](const PriorityRule& one, const Spot& at) { check_rule(one.rule, at); });
-    check_text(given_.business_key, {"case"}, file_ / "business_key");
+                [&](const PriorityRule& one, const Spot& at) {
+                  check_rule(one.rule, at);
+                  check_compared(one.rule, known, at);
+                });
+    known.insert("case");
+    check_pattern(Value(given_.business_key), known, file_ / "business_key");
   }
 
   void plan_work(const Work& work, const Spot& at) {
@@ -227,6 +254,10 @@ class Planner {
     // Each flow of an inclusive fork is a draw of its own.
     const bool exclusive = part.type == "exclusiveGateway";
     if (open ? exclusive && sum > 1 : exclusive || sum == 0) check_sum(sum, list);
+    // Two entries are for two versions, and so differ in their flows.
+    if (!forks_.emplace(fork.gateway, std::move(flows)).second) {
+      (at / "gateway_id").refuse("one entry for a gateway", "a second with the same flows");
+    }
     gateway.forks.push_back(&fork);
   }
 
@@ -254,7 +285,10 @@ class Planner {
     if (failure.until <= failure.from && failure.until) {
       (at / "until").refuse("a time after from", "one that is not");
     }
-    if (failure.tries == 0U) (at / "tries").refuse("1 or more", "0");
+    constexpr std::uint32_t most_tries = 10'000;
+    if (const std::uint32_t tries = failure.tries.value_or(1); tries < 1 || tries > most_tries) {
+      (at / "tries").refuse("1 to 10000", std::to_string(tries));
+    }
     if (failure.back_off) check_time(*failure.back_off, at / "back_off");
     if (failure.repair) check_duration(*failure.repair, at / "repair");
     role_for(plan_, failure.task, is_job, "something with a job", at / "task_id")
@@ -263,6 +297,10 @@ class Planner {
 
   void check_change(const Change& change, const Spot& at) {
     check_time(change.at, at / "at");
+    if (change.deploy.empty() && change.route.empty() && !change.subscribe &&
+        !change.migrate_subscriptions && !change.migrate_instances) {
+      at.refuse("something to do at that time", "nothing");
+    }
     const auto check_key = [&](const auto& action, std::string_view name) {
       if (action)
         check_among(keys_, action->key, "the key of a process or case", at / name / "key");
@@ -278,27 +316,22 @@ class Planner {
     if (!change.route.empty()) check_sum(sum, at / "route");
   }
 
-  void check_text(std::string_view text, Names known, const Spot& at) const {
-    known.insert(attributes_.begin(), attributes_.end());
-    fill_in(text, [&](std::string_view name) {
-      check_among(known, std::string{name}, "the name of an attribute in ${...}", at);
-      return Value{};
-    });
-  }
-
-  void check_texts(const Stream& stream, const Spot& at) const {
-    Names known{"case", "businessKey", "versionTag", "part"};
+  /// A stream that recurs has no case, and neither have those that follow it.
+  void check_texts(const Stream& stream, const Spot& at) {
+    Names known{"part"};
+    if (stream.every || caseless_.contains(stream.follows)) {
+      caseless_.insert(stream.id.empty() ? stream.name : stream.id);
+      for (const Attribute& one : given_.global_attributes) known.insert(one.name);
+    } else {
+      known.insert({"case", "businessKey", "versionTag"});
+      known.insert(attributes_.begin(), attributes_.end());
+    }
     for (const Attribute& one : stream.attributes) known.insert(one.name);
-    check_text(stream.name, known, at / to_string(stream.kind));
-    check_text(stream.business_key, known, at / "business_key");
-    check_text(stream.correlation_key, known, at / "correlation_key");
-    check_text(stream.version_tag, known, at / "version_tag");
-    for (const auto& [name, value] : stream.variables_equal) {
-      if (value.is_string()) check_text(value.get_string(), known, at / "variables_equal" / name);
-    }
-    for (const auto& [name, value] : stream.variables) {
-      if (value.is_string()) check_text(value.get_string(), known, at / "variables" / name);
-    }
+    const Variables patterns{
+        {to_string(stream.kind), stream.name},       {"business_key", stream.business_key},
+        {"correlation_key", stream.correlation_key}, {"version_tag", stream.version_tag},
+        {"variables_equal", stream.variables_equal}, {"variables", stream.variables}};
+    for (const auto& one : patterns) check_pattern(one.value(), known, at / one.key());
   }
 
   void plan_streams() {
@@ -341,28 +374,6 @@ class Planner {
     }
   }
 
-  void note_gaps() {
-    Names instant;
-    Names even;
-    for (const Outline* model : plan_.models) {
-      for (const Part& part : model->parts) {
-        const auto known = plan_.role_of.find(part.element);
-        const Role said = known != plan_.role_of.end() ? plan_.roles[known->second] : Role{};
-        if (part.is_work() && said.work == nullptr) instant.insert(part.element);
-        if (model->leaves_open(part) && said.forks.empty()) even.insert(part.id);
-      }
-    }
-    if (!instant.empty()) {
-      plan_.notes.push_back("These tasks have no duration, and take no time: " + some_of(instant));
-    }
-    if (!even.empty()) {
-      plan_.notes.push_back(
-          "These gateways have no conditions and no probabilities, and take each flow equally "
-          "often: " +
-          some_of(even));
-    }
-  }
-
   Plan& plan_;
   const Parameters& given_;
   const Spot& file_;
@@ -372,6 +383,8 @@ class Planner {
   Names resources_;
   Names attributes_;
   Names rules_;
+  Names caseless_;
+  std::set<std::pair<std::string, Names>> forks_;
 };
 
 }  // namespace

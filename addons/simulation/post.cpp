@@ -1,5 +1,7 @@
 #include "post.hpp"
 
+#include "patterns.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -37,6 +39,12 @@ std::string without_numbers(std::string_view name) {
 
 }  // namespace
 
+Variables starting_variables(const Case& arrived, const Variables& globals) {
+  Variables all = arrived.attributes;
+  for (const auto& [name, value] : globals) all[name] = value;
+  return all;
+}
+
 Post::Post(World& world) : world_{world}, streams_{world.plan.given.streams} {
   for (const Stream& stream : streams_) {
     const std::size_t index = chances_.size();
@@ -58,7 +66,7 @@ CorrelateMessage Post::compose(std::size_t stream, const Case* owner, std::uint3
   const Stream& of = streams_[stream];
   CorrelateMessage content{.all = of.all};
   Variables& payload = content.variables;
-  if (of.starts_case) payload = owner->attributes;
+  if (of.starts_case) payload = starting_variables(*owner, world_.globals);
   for (const Attribute& one : of.attributes) {
     const auto sequence = static_cast<std::uint64_t>(figures_[stream].sent.value);
     payload[one.name] = chances_[stream].value(one, owner != nullptr ? owner->id : sequence);
@@ -75,7 +83,7 @@ CorrelateMessage Post::compose(std::size_t stream, const Case* owner, std::uint3
   const auto text = [&](const std::string& pattern) { return to_text(fill_in(pattern, look_up)); };
   const auto fill = [&](const Variables& patterns, Variables& into) {
     for (const auto& [name, value] : patterns) {
-      Value filled = value.is_string() ? fill_in(value.get_string(), look_up) : value;
+      Value filled = fill_in_all(value, look_up);
       into[name] = std::move(filled);
     }
   };
@@ -207,7 +215,7 @@ void Post::send(std::uint64_t letter, const Executor& engine) {
 }
 
 void Post::expire(std::uint64_t letter) {
-  if (!buffered_.contains(letter)) return;
+  if (!keeps(letter)) return;
   const Letter& expired = letters_.at(letter);
   settle(letter, &StreamFigures::expired, "expired",
          why_unmatched(expired, streams_[expired.stream]));

@@ -9,6 +9,9 @@
 
 namespace signalbox::simulation {
 
+/// What a case's first instance gets, whether a command or a stream starts it.
+Variables starting_variables(const Case& arrived, const Variables& globals);
+
 /// Sends the streams' messages, signals and events, and finds out what becomes of each, and of
 /// those that the models throw.
 class Post {
@@ -32,6 +35,8 @@ class Post {
   [[nodiscard]] const CasePointer& owner_of(std::uint64_t letter) const;
   void send(std::uint64_t letter, const Executor& engine);
   void expire(std::uint64_t letter);
+  /// Whether the letter is in the engine's buffer.
+  [[nodiscard]] bool keeps(std::uint64_t letter) const { return buffered_.contains(letter); }
   /// Those for cases, which the run waits for.
   [[nodiscard]] std::size_t under_way() const { return under_way_; }
 

@@ -3,6 +3,7 @@
 
 #include "replication.hpp"
 
+#include "doubts.hpp"
 #include "figures.hpp"
 #include "observer.hpp"
 #include "timeline.hpp"
@@ -17,6 +18,7 @@ namespace {
 constexpr TimePoint end_of_time = std::chrono::sys_days{std::chrono::year{9999} / 1 / 1};
 /// How often a recurring source may pass the last cases by before they count as stuck.
 constexpr std::uint64_t patience = 10'000;
+constexpr std::size_t fewest_turns_between_sweeps = 10'000;
 
 class Replication {
  public:
@@ -35,6 +37,7 @@ class Replication {
     while (!is_over() && !(summary_.interrupted = control.stop.load(std::memory_order_relaxed))) {
       if (!take_turn()) break;
       tidy_up();
+      if (--turns_to_sweep_ == 0) sweep();
       constexpr std::uint64_t batch = 16;
       if (cases_.finished() < told + batch) continue;
       control.finished += cases_.finished() - told;
@@ -73,7 +76,7 @@ class Replication {
     }
     if (world_.agenda.empty()) return false;
     const Agenda::Entry entry = world_.agenda.take();
-    if (entry.wait.instance && world_.find(entry.wait, entry.subject) == nullptr) return true;
+    if (is_void(entry)) return true;
     move_to(entry.at);
     if (entry.wait.instance) {
       end_wait(entry);
@@ -81,6 +84,22 @@ class Replication {
       act(entry);
     }
     return true;
+  }
+
+  bool is_void(const Agenda::Entry& entry) {
+    if (entry.kind == Kind::expiry) return !post_.keeps(entry.subject);
+    return entry.wait.instance && world_.find(entry.wait, entry.subject) == nullptr;
+  }
+
+  /// Else a long timer or time to live would leave an entry behind for each case that has ended.
+  void sweep() {
+    turns_to_sweep_ = fewest_turns_between_sweeps;
+    for (Agenda old = std::exchange(world_.agenda, {}); !old.empty();) {
+      const Agenda::Entry entry = old.take();
+      if (is_void(entry)) continue;
+      world_.agenda.add(entry.at, entry.kind, entry.subject, entry.wait);
+      turns_to_sweep_ += 2;
+    }
   }
 
   void move_to(TimePoint time) {
@@ -144,14 +163,17 @@ class Replication {
                           .definition_key = plan_.main->key,
                           .version_tag = arrived->version_tag,
                           .business_key = arrived->business_key,
-                          .variables = arrived->attributes,
+                          .variables = starting_variables(*arrived, world_.globals),
                           .start_before = plan_.start_before};
-    for (const auto& [name, value] : world_.globals) command.variables[name] = value;
     catch_up();
     observer_->cause = arrived;
     try {
       engine_.execute(std::move(command));
     } catch (const Error& error) {
+      if (error.code() == ErrorCode::not_found && !arrived->version_tag.empty()) {
+        const Spot route = plan_.file / "timeline" / routing_entry_ / "route";
+        throw Error{ErrorCode::invalid_argument, route.say(error.message())};
+      }
       throw Error{error.code(),
                   fmt::format("cannot start case {}: {}", arrived->id, error.message())};
     }
@@ -161,7 +183,9 @@ class Replication {
     catch_up();
     summary_.timeline.push_back(
         {Seconds{world_.now - plan_.start}.count(), make_change(entry, world_, engine_)});
-    if (!given_.timeline[entry].route.empty()) cases_.set_route(given_.timeline[entry].route);
+    if (given_.timeline[entry].route.empty()) return;
+    cases_.set_route(given_.timeline[entry].route);
+    routing_entry_ = entry;
   }
 
   void end_wait(const Agenda::Entry& entry) {
@@ -189,10 +213,10 @@ class Replication {
 
   const JobFailure* failure_of(const Pending& job) {
     if (job.kind != WaitKind::job || job.slot->role == nullptr) return nullptr;
-    const Seconds time = world_.now - plan_.start;
+    had_job_[job.slot->role->index] = true;
     for (const JobFailure* one : job.slot->role->failures) {
-      const bool applies = time >= one->from && (!one->until || time < *one->until);
-      if (applies && job.slot->dice.failures.happens(one->probability)) return one;
+      if (is_in_force(*one, world_) && job.slot->dice.failures.happens(one->probability))
+        return one;
     }
     return nullptr;
   }
@@ -217,6 +241,8 @@ class Replication {
     const Pending task = pending;
     if (const JobFailure* failure = failure_of(task)) {
       fail(id, task, *failure);
+    } else if (task.slot == &observer_->listeners) {
+      engine_.execute(CompleteJob{id});
     } else {
       Case& owner = *task.owner;
       Variables set = observer_->attributes_of(*task.slot, owner);
@@ -240,6 +266,7 @@ class Replication {
     while (!heard.looping.empty() || !heard.drawn.empty() || !heard.idle_cases.empty()) {
       catch_up();
       for (auto& [id, set] : std::exchange(heard.drawn, {})) {
+        set_late_ = true;
         if (world_.members.contains(id)) engine_.set_variables(id, std::move(set));
       }
       for (const InstanceId id : std::exchange(heard.looping, {})) give_up(id);
@@ -302,14 +329,24 @@ class Replication {
     summary_.streams = post_.figures();
     add_figures(summary_, world_, cases_, workforce_);
     world_.logs.finish();
+    add_notes();
+    if (!summary_.interrupted) note_what_had_no_effect(plan_, had_job_, summary_);
+  }
+
+  void add_notes() {
+    const auto has_conditions = [](const Outline* model) {
+      return std::ranges::any_of(model->links, &Link::conditional);
+    };
+    if (set_late_ && std::ranges::any_of(plan_.models, has_conditions)) {
+      summary_.notes.emplace_back(
+          "The event_attributes of a timer, or of a wait that a message ends, were set only after "
+          "its step, so the model's conditions in that step did not see them. Use branch_rules, or "
+          "the stream's attributes.");
+    }
     if (wound_up_) {
       summary_.notes.emplace_back(
           "Stages and cases in which nothing more could happen were completed, as a case worker "
           "would.");
-    }
-    if (!summary_.interrupted && summary_.timeline.size() < given_.timeline.size()) {
-      summary_.notes.emplace_back(
-          "The last case ended before the timeline did, so its later entries were not reached.");
     }
   }
 
@@ -330,6 +367,10 @@ class Replication {
   std::uint64_t foreseen_ = 0;
   std::uint64_t steps_ = 0;
   std::uint64_t fruitless_ = 0;
+  std::size_t turns_to_sweep_ = fewest_turns_between_sweeps;
+  std::size_t routing_entry_ = 0;
+  std::vector<bool> had_job_ = std::vector<bool>(plan_.roles.size());  ///< By role.
+  bool set_late_ = false;
   bool wound_up_ = false;
   Summary summary_;
 };

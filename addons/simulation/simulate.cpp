@@ -54,11 +54,9 @@ class Replications {
       : plan_{plan}, settings_{settings}, results_(settings.replications) {}
 
   Summary run() {
-    const unsigned wanted =
-        settings_.threads != 0 ? settings_.threads : std::thread::hardware_concurrency();
     std::vector<std::future<void>> workers;
     try {
-      while (workers.size() < std::clamp(wanted, 1U, settings_.replications)) {
+      while (workers.size() < threads_) {
         workers.push_back(std::async(std::launch::async, [this] { work(); }));
       }
       for (std::future<void>& worker : workers) await(worker);
@@ -81,6 +79,8 @@ class Replications {
             logged ? Logs{settings_.out, settings_.csv, settings_.xes, plan_.columns, plan_.offset}
                    : Logs{},
             control_);
+        // The report charts the first that has ended, and that is the first of some thread.
+        if (at >= threads_) results_[at]->charts = nullptr;
       }
     } catch (...) {
       control_.stop = true;
@@ -117,6 +117,9 @@ class Replications {
 
   const Plan& plan_;
   const Settings& settings_;
+  unsigned threads_ =
+      std::clamp(settings_.threads != 0 ? settings_.threads : std::thread::hardware_concurrency(),
+                 1U, settings_.replications);
   Control control_;
   std::atomic<std::size_t> next_ = 0;
   std::vector<std::optional<Summary>> results_;

@@ -26,6 +26,14 @@ Steering::Waiting waiting_of(const Step& step, const OpenWait& wait) {
           .incident = wait.failure};
 }
 
+/// A job or a timer that is an element's own has no purpose, in either language.
+Steering::Place place_of_wait(const Step& step, const OpenWait& wait, ElementIndex element) {
+  Steering::Place place = place_of(step, *wait.scope, element);
+  const bool job_or_timer = wait.kind == WaitKind::job || wait.kind == WaitKind::timer;
+  if (job_or_timer && wait.purpose != 0) place.type = "listener";
+  return place;
+}
+
 Steering::Origin origin_of(const Definition& definition, const Begin& begin) {
   Steering::Origin origin{.caller = begin.caller.wait.instance};
   if (!begin.start) return origin;
@@ -50,7 +58,7 @@ void reschedule_new_timers(Step& step, Steering& steering) {
     if (timer.kind != WaitKind::timer || timer.closed) continue;
     if (timer.number.value <= changes.settled_number) continue;
     const TimePoint due =
-        steering.reschedule(place_of(step, *timer.scope, timer.element), *timer.due);
+        steering.reschedule(place_of_wait(step, timer, timer.element), *timer.due);
     if (due == timer.due) continue;
     Wait moved = timer;
     moved.due = due;
@@ -64,12 +72,11 @@ void tell_of_waits(const Step& step, Steering& steering) {
     if (step.state.find(wait->number) != nullptr) continue;
     // After a migration, the wait's element is one of the other version.
     const bool known = wait->element < step.definition().elements.size();
-    steering.closed(place_of(step, *wait->scope, known ? wait->element : 0),
-                    waiting_of(step, *wait));
+    steering.closed(place_of_wait(step, *wait, known ? wait->element : 0), waiting_of(step, *wait));
   }
   for (const OpenWait* wait : changes.opened_waits) {
     if (wait->closed) continue;
-    const Steering::Place place = place_of(step, *wait->scope, wait->element);
+    const Steering::Place place = place_of_wait(step, *wait, wait->element);
     if (wait->number.value > changes.settled_number) {
       steering.opened(place, waiting_of(step, *wait));
     } else {
@@ -124,7 +131,7 @@ void tell_of_trigger(const Step& step, const Trigger& trigger) {
   } else if (const auto* occur = std::get_if<Occur>(&trigger)) {
     const OpenWait* wait = step.state.find(occur->wait);
     if (wait == nullptr || wait->kind == WaitKind::incident) return;
-    steering.occurred(place_of(step, *wait->scope, wait->element), waiting_of(step, *wait),
+    steering.occurred(place_of_wait(step, *wait, wait->element), waiting_of(step, *wait),
                       occur->variables, occur->local);
   }
 }

@@ -96,6 +96,36 @@ BOOST_AUTO_TEST_CASE(bad_parameters_are_refused_with_their_place) {
        "/timeline/0: expected version 4"},
       {"'total_cases': 'many'", "/total_cases: expected a number"},
       {"'total_cases': 200, 'arrival_time_distribution': 'P99Y'", "before the year 9999"},
+      {"'streams': [{'message': 'm'}],\n'streams': []",
+       "p.json: line 2: expected each name once in an object, found a second \"streams\""},
+      {"'streams': [{'message': 'm', 'delay': {'distribution_name': 'fix', 'max': 5}}]",
+       "/streams/0/delay/max: expected one of"},
+      {"'streams': [{'message': 'm', 'variables': {'order': {'ids': ['${nr}']}}}]",
+       "/streams/0/variables: expected the name of an attribute"},
+      {"'streams': [{'signal': 's', 'every': 60}, {'signal': 't_${case}', 'follows': 's'}]",
+       "/streams/1/signal: expected the name of an attribute in ${...} (part)"},
+      {"'business_key': '${n}', 'event_attributes': [{'event_id': 'a', 'attributes': [{'name': "
+       "'n', 'type': 'sequence'}]}]",
+       "/business_key: expected the name of an attribute"},
+      {"'prioritisation_rules': [{'priority_level': 1, 'rules': [[{'attribute': 'x', 'comparison': "
+       "'=', 'value': 1}]]}]",
+       "/0/rules/0/0/attribute: expected a case or global attribute"},
+      {fork + "[{'path_id': 'g-a'}]}, {'gateway_id': 'g', 'probabilities': [{'path_id': 'g-a'}]}]",
+       "/1/gateway_id: expected one entry for a gateway"},
+      {"'arrival_time_calendar': [{'from': 'MONDAY', 'to': 'MONDAY', 'beginTime': "
+       "'09:00:00+02:00', 'endTime': '17:00:00+00:00'}]",
+       "/0/beginTime: expected a time of day with no offset"},
+      {"'arrival_time_distribution': {'distribution_name': 'expon', 'distribution_params': [1, "
+       "900, 1, 7000]}",
+       "the values are mean, min and max"},
+      {"'job_failures': [{'task_id': 'a', 'probability': 1, 'tries': 4e9}]",
+       "/0/tries: expected 1 to 10000"},
+      {"'timeline': [{'at': 1}]", "/timeline/0: expected something to do"},
+      {"'timeline': [{'at': '2029-01-01'}]", "/0/at: expected a time from the start on"},
+      {"'timeline': [{'at': 1, 'route': {'v9': 1}}]",
+       "p.json:1: /timeline/0/route: expected a deployed process"},
+      {"'timeline': [{'at': 1, 'migrate_instances': {'key': 'p', 'correlation': {}}}]",
+       "/migrate_instances/correlation: expected one of"},
       {"\n'oops'", "p.json: line 2"},
       {"'batch_processing': [], 'event_distribution': {}, 'model_type': 'CRISP'", "none"},
   };
@@ -126,6 +156,83 @@ BOOST_FIXTURE_TEST_CASE(the_logs_have_each_task_and_names_stay_text, Workplace) 
   BOOST_TEST(read("log.xes").ends_with("</trace>\n</log>\n"));
   BOOST_TEST(has(read("report.html"), R"(=1+1, \u003c/script>\")"));
   BOOST_TEST(!has(read("report.html"), "=1+1, <"));
+}
+
+BOOST_AUTO_TEST_CASE(what_may_not_be_meant_is_noted) {
+  const Resource model = process(
+      "<intermediateCatchEvent id='t'><timerEventDefinition><timeDuration>PT1M</timeDuration>"
+      "</timerEventDefinition></intermediateCatchEvent><task id='a'/><serviceTask id='unreached'/>"
+      "<exclusiveGateway id='g' default='g-a'/><sequenceFlow id='f' sourceRef='g' "
+      "targetRef='unreached'>"
+      "<conditionExpression>${false}</conditionExpression></sequenceFlow>",
+      "start>t t>g g>a a>end unreached>end");
+  const std::string rule =
+      "'branch_rules': [{'id': 'r', 'rules': [[{'attribute': 'x', 'comparison': '=', 'value': "
+      "1}]]}]";
+  const std::vector<std::pair<std::string, std::string>> table{
+      {"'arrival_time_distribution': {'distribution_name': 'fix', 'distribution_params': [1], "
+       "'unit': 'hours'}",
+       "/arrival_time_distribution/unit: has no effect"},
+      {"'case_attributes': [{'name': 'x', 'type': 'discrete', 'values': [{'key': 1, 'value': 1, "
+       "'p': 1}]}]",
+       "/case_attributes/0/values/0/p: has no effect"},
+      {"'arrival_time_distribution': {'distribution_name': 'norm', 'distribution_params': [300, "
+       "60, 0, 0]}",
+       "give another mean: arrivals"},
+      {rule, "as its condition_id: r"},
+      {rule, "such a variable: x"},
+      {"'resource_profiles': [{'id': 'desk', 'resource_list': [{'id': 'c'}, {'id': 'c', 'amount': "
+       "2}]}]",
+       "only the last counts: c"},
+      {"'job_failures': [{'task_id': 'unreached', 'probability': 1}]",
+       "job_failures had no effect: unreached"},
+      {"'streams': [{'message': 'typo'}]", "check their names and keys: typo"},
+      {"'event_attributes': [{'event_id': 't', 'attributes': [{'name': 'n', 'type': 'sequence'}]}]",
+       "were set only after its step"},
+  };
+  for (const auto& [sections, expected] : table) {
+    const std::vector<std::string> notes = run(model, sections).notes;
+    BOOST_TEST(std::ranges::any_of(
+                   notes, [&part = expected](const std::string& note) { return has(note, part); }),
+               expected);
+  }
+  BOOST_TEST(run(model, "").notes.size() == 1U);  // That its tasks take no time.
+}
+
+BOOST_FIXTURE_TEST_CASE(an_attribute_cannot_pass_for_a_part_of_the_log, Workplace) {
+  run(one_task(),
+      takes("a", 1) +
+          ", 'case_attributes': [{'name': 'resource', 'type': 'sequence'}, {'name': "
+          "'concept:name', "
+          "'type': 'discrete', 'values': [{'key': 'x\uFFFFy', 'value': 1}]}]",
+      {.out = folder.path()});
+  BOOST_TEST(has(read("log.csv"), ",resource,attribute:resource,attribute:concept:name\n"));
+  BOOST_TEST(has(read("log.xes"), R"(<string key="attribute:concept:name" value="x y"/>)"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_listener_is_not_the_work_of_its_task, Workplace) {
+  const simulation::Summary found = run(
+      process("<userTask id='a' xmlns:c='http://camunda.org/schema/1.0/bpmn'><extensionElements>"
+              "<c:executionListener event='start' class='x'/><c:taskListener event='complete' "
+              "class='y'/>"
+              "</extensionElements></userTask>",
+              "start>a a>end"),
+      one_clerk + ", " + takes("a", 100, "clerk") +
+          ", 'streams': [{'signal': 's', 'reached': 'a'}]",
+      {.out = folder.path()});
+  BOOST_TEST(found.cycle_time.mean.value == 100);
+  BOOST_TEST(at(found, "a").working.value == 100);
+  BOOST_TEST(found.streams.at("s").sent.value == 10);
+  BOOST_TEST(std::ranges::count(read("log.csv"), '\n') == 11);
+}
+
+BOOST_FIXTURE_TEST_CASE(dates_stay_where_they_are_if_the_start_is_moved, Workplace) {
+  std::ofstream{folder.path() / "p.bpmn"} << one_task().bytes;
+  std::ofstream{folder.path() / "p.json"}
+      << R"({"arrival_time_distribution": 3600, "total_cases": 10,
+             "timeline": [{"at": "2030-01-07T05:00:00Z", "route": {"": 1}}]})";
+  BOOST_TEST(signalbox("simulate p.bpmn -p p.json --start 2030-01-07T02:00:00Z") == 0);
+  BOOST_TEST(has(read("output"), "After 3.0 h: "));
 }
 
 BOOST_FIXTURE_TEST_CASE(the_same_seed_gives_the_same_bytes_on_any_number_of_threads, Workplace) {

@@ -242,6 +242,37 @@ BOOST_AUTO_TEST_CASE(a_time_to_live_puts_messages_back_in_order) {
   BOOST_TEST(run(model, streams + ", 'time_to_live': 60}]").cycle_time.mean.value == 20);
 }
 
+BOOST_AUTO_TEST_CASE(a_start_message_carries_global_attributes_and_nested_values) {
+  const Resource model = process(
+      "<startEvent id='s'><messageEventDefinition messageRef='m'/></startEvent><task id='a'/>"
+      "<exclusiveGateway id='g' default='g-end'/><sequenceFlow id='f' sourceRef='g' targetRef='a'>"
+      "<conditionExpression>${order.id == lucky}</conditionExpression></sequenceFlow>",
+      "start>end s>g g>end a>end");
+  const Summary found =
+      run(model,
+          "'global_attributes': [{'name': 'lucky', 'type': 'continuous', 'values': 7}], "
+          "'streams': [{'message': 'm', 'starts_case': true, 'variables': {'order': {'id': "
+          "'${case}'}}}]");
+  BOOST_TEST(found.cases.completed.value == 10);
+  BOOST_TEST(at(found, "a").completed.value == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_long_run_drops_only_the_timers_and_expiries_that_are_void) {
+  const Resource model = process(
+      "<task id='a'/><receiveTask id='w' messageRef='m'/><boundaryEvent id='t' attachedToRef='w'>"
+      "<timerEventDefinition><timeDuration>P1Y</timeDuration></timerEventDefinition></"
+      "boundaryEvent>",
+      "start>a a>w w>end t>end");
+  const Summary found =
+      run(model, "'total_cases': 6000, " + takes("a", 5) +
+                     ", 'streams': [{'message': 'm', 'lost': 0.1, 'time_to_live': 'P1Y', "
+                     "'twice': {'probability': 0.1, 'by': 60}}]");
+  const simulation::StreamFigures& stream = found.streams.at("m");
+  BOOST_TEST(found.cases.completed.value == 6000);
+  BOOST_TEST(at(found, "t").completed.value == stream.lost.value);
+  BOOST_TEST(stream.expired.value == stream.repeated.value);
+}
+
 BOOST_AUTO_TEST_CASE(what_a_model_throws_is_accounted_for) {
   const std::string thrower =
       "<intermediateThrowEvent id='t'><messageEventDefinition "
@@ -266,6 +297,13 @@ BOOST_AUTO_TEST_CASE(failing_jobs_are_tried_again_repaired_or_caught) {
   // Three tries, two pauses, the repair, and a try after the outage.
   const Summary outage = run(model, fails + "'back_off': 5, 'repair': 600, 'until': 'PT5M'}]");
   BOOST_TEST(outage.cycle_time.max.value == 30 + 10 + 600 + 10);
+  BOOST_TEST(run(model, fails + "'repair': 60}]").cases.stuck.value == 10);
+  // Only the repair of the outage at hand counts.
+  const Summary second =
+      run(model, fails +
+                     "'repair': 1, 'from': 'P1Y', 'until': 'P2Y'}, {'task_id': 'a', 'probability': "
+                     "1, 'tries': 1, 'repair': 600, 'until': 'PT5M'}]");
+  BOOST_TEST(second.cycle_time.max.value == 10 + 600 + 10);
   BOOST_TEST(at(run(model, fails + "'error_code': 'declined'}]"), "x").completed.value == 10);
 }
 
