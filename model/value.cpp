@@ -1,6 +1,7 @@
 #include <signalbox/value.hpp>
 
 #include "model/encoding.hpp"
+#include "model/events/secrets.hpp"
 #include "model/json.hpp"
 #include "model/refusal.hpp"
 
@@ -104,10 +105,13 @@ std::string_view slip_between(std::string_view before, std::string_view rest) {
   }
   const std::string_view rest = text.substr(offset);
   const std::string_view slip = slip_between(text.substr(0, offset), rest);
-  throw model::TextFault{line,
-                         fmt::format("expected JSON, found {} ({})",
-                                     model::excerpt(rest.substr(0, rest.find_first_of("\r\n"))),
-                                     slip.empty() ? fault.message() : std::string{slip})};
+  const std::size_t line_start = text.substr(0, offset).find_last_of("\r\n") + 1;
+  const std::string found =
+      model::may_hold_secrets(text)
+          ? fmt::format("something else in column {}", offset - line_start + 1)
+          : model::excerpt(rest.substr(0, rest.find_first_of("\r\n")));
+  throw model::TextFault{line, fmt::format("expected JSON, found {} ({})", found,
+                                           slip.empty() ? fault.message() : std::string{slip})};
 }
 
 template <class Number, class... Format>

@@ -1,6 +1,7 @@
 #include "model/events/json_file.hpp"
 
 #include "model/encoding.hpp"
+#include "model/events/secrets.hpp"
 #include "model/json.hpp"
 #include "model/limits.hpp"
 
@@ -51,6 +52,14 @@ class LineFinder {
   std::unordered_map<const Value*, std::size_t>& lines_;
   std::size_t next_ = 0;
 };
+
+std::string described(const Value* value) {
+  if (value == nullptr) return "nothing";
+  const std::string text = to_text(*value);
+  if (!may_hold_secrets(text)) return excerpt(text);
+  if (value->is_string()) return "text";
+  return value->is_array() ? "a list" : "an object";
+}
 
 }  // namespace
 
@@ -110,8 +119,7 @@ std::string JsonFile::required_text(const std::string& pointer) {
 
 void JsonFile::expected(const std::string& pointer, std::string_view what) {
   const Value* value = find(pointer);
-  problem(pointer, fmt::format("expected {}, found {}", what,
-                               value == nullptr ? "nothing" : excerpt(to_text(*value))));
+  problem(pointer, fmt::format("expected {}, found {}", what, described(value)));
 }
 
 void JsonFile::problem(const std::string& pointer, std::string_view message) {

@@ -28,6 +28,10 @@ void hide(Value& property) {
 
 }  // namespace
 
+bool may_hold_secrets(std::string_view text) {
+  return text.find("customProperties") != std::string_view::npos;
+}
+
 Variables without_secrets(Variables settings) {
   Value* properties = settings.if_contains("customProperties");
   if (properties == nullptr || properties->is_null()) return settings;

@@ -3,8 +3,12 @@
 #include <signalbox/value.hpp>
 
 #include <string>
+#include <string_view>
 
 namespace signalbox::model {
+
+/// Whether a message must not quote this JSON, which need not be well-formed.
+bool may_hold_secrets(std::string_view text);
 
 /// A channel's settings, with `[hidden]` for each custom property that may hold a password or a
 /// key.
