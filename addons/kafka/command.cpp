@@ -22,13 +22,31 @@ struct KafkaCall {
   kafka::Share share;
 };
 
-std::string unescaped(std::string_view text) {
-  std::string plain;
+/// Java's escapes are JSON's, but a backslash before any other character is dropped. Nothing if the
+/// text is malformed, for the parser's own message would quote what may be a password.
+std::optional<std::string> unescaped(std::string_view text) try {
+  std::string json;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool escaped = text[at] == '\\' && ++at < text.size();
-    if (at < text.size()) plain += escaped && text[at] == 'n' ? '\n' : text[at];
+    const bool escaped = text[at] == '\\' && at + 1 < text.size();
+    const std::string one(1, text[escaped ? ++at : at]);
+    const std::string quoted = to_json(Value(one));
+    const bool is_code = escaped && one.find_first_of("fnrtu") == 0;
+    json += is_code ? '\\' + one : quoted.substr(1, quoted.size() - 2);
   }
-  return plain;
+  return to_text(parse_json('"' + json + '"'));
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+/// A name ends at white space too.
+bool add_entry(const std::string& entry, kafka::Properties& properties) {
+  const auto split = entry.find_first_of("=: \t");
+  if (split == std::string::npos || entry.find('\0') != std::string::npos) return false;
+  std::string rest = boost::trim_copy(entry.substr(split));
+  if (rest.find_first_of("=:") == 0) rest = boost::trim_copy(rest.substr(1));
+  const auto value = unescaped(rest);
+  if (value) properties[entry.substr(0, split)] = *value;
+  return value.has_value();
 }
 
 /// A Java properties file in UTF-8, such as Kafka's own tools take.
@@ -48,13 +66,10 @@ kafka::Properties read_properties(const std::string& file) {
       entry.pop_back();
       continue;
     }
-    const auto split = entry.find_first_of("=:");
-    if (split == std::string::npos || entry.find('\0') != std::string::npos) {
+    if (!add_entry(entry, properties)) {
       throw std::runtime_error{file + ':' + std::to_string(number) +
                                ": expected name=value in UTF-8"};
     }
-    properties[boost::trim_copy(entry.substr(0, split))] =
-        unescaped(boost::trim_copy(entry.substr(split + 1)));
     entry.clear();
   }
   if (!entry.empty()) throw std::runtime_error{file + ": expected a line after the last backslash"};

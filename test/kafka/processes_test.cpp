@@ -278,6 +278,15 @@ BOOST_AUTO_TEST_CASE(an_owner_that_froze_and_was_replaced_stops_when_it_wakes) {
   BOOST_TEST(contains(again.output(), "found a stale one"), again.output());
 }
 
+BOOST_AUTO_TEST_CASE(a_properties_file_is_read_as_java_reads_it) {
+  const fs::path file = folder.path() / "client.properties";
+  std::ofstream{file} << "sasl.password hunter2==\nsecurity.protocol = \\u00e4\\:\\t\\\\\n";
+  const Serve program{folder.path() / "store", "--kafka-properties " + file.string()};
+  BOOST_TEST(eventually([&] { return contains(program.output(), "property '"); }));
+  BOOST_TEST(contains(program.output(), "\"ä:\t\\\""), program.output());
+  BOOST_TEST(!contains(program.output(), "hunter2"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace signalbox::kafka::test

@@ -79,6 +79,10 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_honoured_is_refused_by_name_and_shows_no_sec
       {inbound("in", R"("topics": ["a"], "extension": {"signalbox": {"delivers": "x"}})"),
        "signal"},
       {inbound("in", R"("topics": ["a"], "timeToLive": "PT1M")"), "partitionByKey"},
+      {inbound("in", R"("topics": ["a"], "groupId": "g-#{bean.group}")"), "Spring expression"},
+      {inbound("in", R"("topics": ["a"], "eventTransformerDelegateExpression": "${b}")"),
+       "eventTransformerDelegateExpression: expected none"},
+      {outbound(R"("topic": "a", "pipelineDelegateExpression": "${b}")"), "Java beans"},
       {outbound(R"("name": "no topic")"), "topic: expected"},
       {outbound(R"("topic": "a", "partition": {"delegateExpression": "${b}"})"), "Java beans"}};
   for (const auto& [file, expected] : rows) {
@@ -96,6 +100,30 @@ BOOST_AUTO_TEST_CASE(what_has_no_effect_is_warned_of) {
   BOOST_TEST(report.problems.empty());
   BOOST_TEST(contains(report.warnings.at(0).message, "session.timeout.ms"));
   BOOST_TEST(contains(report.warnings.at(1).message, "retry/attempts"));
+}
+
+BOOST_AUTO_TEST_CASE(a_misspelt_field_is_warned_of_and_an_empty_one_is_not) {
+  const CheckReport report =
+      check({inbound("in", R"("topics": ["a"], "groupID": "g", "pipelineDelegateExpression": "")"),
+             outbound(R"("topic": "a", "recordKey": {"field": "who"}, "selector": null)")},
+            {});
+  BOOST_TEST(report.problems.empty());
+  BOOST_REQUIRE(report.warnings.size() == 2U);
+  BOOST_TEST(contains(report.warnings[0].message, "groupID has no effect"));
+  BOOST_TEST(contains(report.warnings[1].message, "recordKey/field has no effect"));
+}
+
+BOOST_AUTO_TEST_CASE(a_malformed_channel_file_is_not_quoted) {
+  const std::map<std::string, std::string> rows{
+      {"{\"customProperties\": [\n{\"value\" \"hunter2\"}]}", "column 10"},
+      {R"({"customProperties": [{"value": "a"hunter2"}]})", "column 36"},
+      {R"([{"customProperties": [{"value": "hunter2"}]}])", "found a list"},
+      {R"({"key": {"customProperties": [{"value": "hunter2"}]}})", "found an object"}};
+  for (const auto& [text, expected] : rows) {
+    const std::string refusal =
+        refusal_of([bytes = text] { channel_settings({"in.channel", bytes}); });
+    BOOST_TEST((contains(refusal, expected) && !contains(refusal, "unter2")), refusal);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(the_hosts_credentials_go_only_to_the_hosts_brokers) {

@@ -64,6 +64,17 @@ class Fields {
     return pointers;
   }
 
+  /// The names of an object's members, but for those that are null or empty.
+  [[nodiscard]] std::vector<std::string> members(const std::string& pointer) const {
+    const Value* value = find(pointer);
+    std::vector<std::string> names;
+    if (value == nullptr || !value->is_object()) return names;
+    for (const auto& member : value->get_object()) {
+      if (!member.value().is_null() && member.value() != "") names.emplace_back(member.key());
+    }
+    return names;
+  }
+
   /// The position of its text among the `choices`. If it is absent, that of the first.
   [[nodiscard]] std::size_t choice(const std::string& pointer,
                                    std::initializer_list<std::string_view> choices) const {
@@ -105,7 +116,7 @@ class Fields {
  private:
   /// Spring's `${name}` and `${name:default}`. What is filled in is not searched again.
   [[nodiscard]] std::string filled_in(const std::string& pointer, std::string text) const {
-    if (text.starts_with("#{")) {
+    if (text.find('}', text.find("#{")) != std::string::npos) {
       expected(pointer, "text or a ${placeholder}, found a Spring expression");
     }
     for (auto open = text.rfind("${"); open != std::string::npos;
@@ -127,6 +138,39 @@ class Fields {
   Value file_;
   const Properties& placeholders_;
 };
+
+/// To run without a Java bean would let through what it filters, or skip what it transforms.
+void check_members(const Fields& fields, const std::string& pointer,
+                   std::initializer_list<std::string_view> known, Translation& client) {
+  for (const std::string& name : fields.members(pointer)) {
+    if (std::ranges::find(known, name) != known.end()) continue;
+    const std::string member = fmt::format("{}/{:.80}", pointer, name);
+    if (name == "delegateExpression" || name.ends_with("DelegateExpression")) {
+      Fields::expected(member, "none, since Java beans do not run here");
+    }
+    client.warnings.push_back(member.substr(1) + " has no effect here; see docs/kafka.md");
+  }
+}
+
+void check_fields(const Fields& fields, bool outbound, Translation& client) {
+  // clang-format off
+  if (outbound) {
+    check_members(fields, "", {
+        "category", "channelType", "clientIdPrefix", "customProperties", "description", "extension",
+        "key", "name", "partition", "recordKey", "serializerType", "topic", "type"}, client);
+    check_members(fields, "/recordKey", {"eventField", "fixedValue"}, client);
+    check_members(fields, "/partition", {"eventField", "roundRobin"}, client);
+    return;
+  }
+  check_members(fields, "", {
+      "category", "channelEventKeyDetection", "channelEventTenantIdDetection", "channelType",
+      "clientIdPrefix", "concurrency", "customProperties", "description", "deserializerType",
+      "extension", "groupId", "key", "name", "offsetOutputName", "partitionOutputName", "retry",
+      "timeToLive", "topicOutputName", "topicPartitions", "topicPattern", "topics", "type"}, client);
+  check_members(fields, "/retry", {
+      "autoCreateTopics", "dltTopicSuffix", "numPartitions", "replicationFactor"}, client);
+  // clang-format on
+}
 
 Translation read_client(const Fields& fields, const Settings& settings) {
   Properties custom;
@@ -174,21 +218,15 @@ Selection read_selection(const Fields& fields, const std::string& dead_letter_su
   return selection;
 }
 
-void read_retry(const Fields& fields, ChannelFile& channel) {
-  DeadLetterTopics& topics = channel.dead_letters;
+DeadLetterTopics read_retry(const Fields& fields) {
+  DeadLetterTopics topics;
   if (!fields.text("/retry/dltTopicSuffix").empty()) {
     topics.suffix = fields.topic("/retry/dltTopicSuffix");
   }
   topics.create = fields.choice("/retry/autoCreateTopics", {"true", "false"}) == 0;
   topics.partitions = fields.number("/retry/numPartitions", topics.partitions);
   topics.replicas = fields.number("/retry/replicationFactor", topics.replicas);
-  for (const std::string name : {"attempts", "retryTopicSuffix", "nonBlockingBackOff"}) {
-    if (fields.find("/retry/" + name) == nullptr) continue;
-    channel.client.warnings.push_back(fmt::format(
-        "retry/{} has no effect: a record waits out a fault, and one that is refused is a dead "
-        "letter at once",
-        name));
-  }
+  return topics;
 }
 
 void read_extension(const Fields& fields, InboundRules& rules) {
@@ -241,13 +279,6 @@ void check_time_to_live(const InboundRules& rules, bool partitioned) {
 }
 
 OutboundRules read_outbound(const Fields& fields) {
-  for (const std::string bean :
-       {"/recordKey/delegateExpression", "/partition/delegateExpression"}) {
-    const Value* written = fields.find(bean);
-    if (written != nullptr && *written != "") {
-      Fields::expected(bean, "an eventField in its place, since Java beans do not run here");
-    }
-  }
   const Value* key = fields.find("/recordKey");
   OutboundRules rules{
       .topic = fields.topic("/topic"),
@@ -287,12 +318,14 @@ bool is_kafka_channel(const Variables& file) {
 ChannelFile read_channel_file(const Variables& file, const Settings& settings, bool partitioned) {
   const Fields fields{file, settings.placeholders};
   ChannelFile channel{.key = to_text(file.at("key")), .client = read_client(fields, settings)};
-  if (file.at("channelType") == "outbound") {
+  const bool outbound = file.at("channelType") == "outbound";
+  check_fields(fields, outbound, channel.client);
+  if (outbound) {
     channel.outbound = read_outbound(fields);
     return channel;
   }
   if (channel.client.group.empty()) channel.client.group = std::string{default_group} + channel.key;
-  read_retry(fields, channel);
+  channel.dead_letters = read_retry(fields);
   channel.inbound = read_inbound(fields, channel.dead_letters.suffix);
   if (ChannelReader{file}.time_to_live()) check_time_to_live(*channel.inbound, partitioned);
   return channel;
