@@ -1,58 +1,9 @@
 // Kafka channels on one engine, against a real broker.
 
-#include "broker.hpp"
+#include "one_engine.hpp"
 
 namespace signalbox::kafka::test {
 namespace {
-
-struct OneEngine : Topics {
-  std::optional<Engine> engine{std::in_place, Options{.store = folder.path() / "store"}};
-  std::optional<Connector> connector;
-
-  void start(const Deploy& deploy) {
-    engine->execute(deploy);
-    connector.emplace(*engine, settings);
-  }
-
-  /// Closes the engine, and opens it again afterwards.
-  void while_closed(const std::function<void()>& meanwhile) {
-    connector.reset();
-    engine.reset();
-    meanwhile();
-    engine.emplace(Options{.store = folder.path() / "store"});
-    connector.emplace(*engine, settings);
-  }
-
-  [[nodiscard]] bool has_echoed(std::size_t count) const {
-    return eventually([&] { return instances_of(*engine, "echo") >= count; }) &&
-           instances_of(*engine, "echo") == count;
-  }
-
-  [[nodiscard]] bool fails_with(std::string_view part) const {
-    return eventually([&] {
-      return std::ranges::any_of(connector->status(), [&](const ChannelStatus& channel) {
-        return contains(channel.failure, part);
-      });
-    });
-  }
-
-  void delete_before(std::int64_t offset) {
-    administer([&](rd_kafka_t* client, rd_kafka_queue_t* answers) {
-      auto* list = rd_kafka_topic_partition_list_new(1);
-      rd_kafka_topic_partition_list_add(list, in.c_str(), 0)->offset = offset;
-      rd_kafka_DeleteRecords_t* doomed = rd_kafka_DeleteRecords_new(list);
-      rd_kafka_DeleteRecords(client, &doomed, 1, nullptr, answers);
-      rd_kafka_DeleteRecords_destroy(doomed);
-      rd_kafka_topic_partition_list_destroy(list);
-    });
-  }
-
-  [[nodiscard]] std::vector<std::int64_t> numbers_sent(std::size_t count) const {
-    std::vector<std::int64_t> numbers;
-    std::ranges::transform(read(out, count), std::back_inserter(numbers), number_in);
-    return numbers;
-  }
-};
 
 using Numbers = std::vector<std::int64_t>;
 
@@ -252,9 +203,7 @@ BOOST_AUTO_TEST_CASE(a_topic_that_is_made_again_is_read_from_its_start) {
 
 BOOST_AUTO_TEST_CASE(aborted_transactions_and_markers_leave_no_hole_in_the_offsets) {
   create(in);
-  Properties properties = direct;
-  properties["transactional.id"] = name;
-  Client writer{RD_KAFKA_PRODUCER, properties};
+  Client writer{RD_KAFKA_PRODUCER, transactional()};
   BOOST_REQUIRE(rd_kafka_init_transactions(writer.handle(), 60'000) == nullptr);
   for (int number = 0; number < 3; ++number) {
     rd_kafka_begin_transaction(writer.handle());
@@ -270,6 +219,84 @@ BOOST_AUTO_TEST_CASE(aborted_transactions_and_markers_leave_no_hole_in_the_offse
       return one.watermark == 6 && one.above.empty();
     });
   }));
+}
+
+BOOST_AUTO_TEST_CASE(an_open_transaction_is_not_the_end_of_the_log) {
+  create(in);
+  send({note(0)});
+  Client writer{RD_KAFKA_PRODUCER, transactional()};
+  BOOST_REQUIRE(rd_kafka_init_transactions(writer.handle(), 60'000) == nullptr);
+  rd_kafka_begin_transaction(writer.handle());
+  writer.produce(note(1));
+  rd_kafka_flush(writer.handle(), 60'000);
+  send({note(2)});
+  Consumer{direct, in}.commit({{{in, 0}, 3}}, "");
+  start(echo());
+  BOOST_TEST(reads_from(3));
+  BOOST_REQUIRE(rd_kafka_commit_transaction(writer.handle(), 60'000) == nullptr);
+  send({note(3)});
+  BOOST_TEST(numbers_sent(1) == Numbers{3});
+}
+
+BOOST_AUTO_TEST_CASE(a_log_that_is_cut_short_neither_repeats_nor_hides_a_record) {
+  create(in);
+  send({note(0), note(1)});
+  start(echo());
+  BOOST_TEST(has_echoed(2));
+  // As if the store had finished these offsets, and the broker had then lost those that it lacks.
+  const auto finish = [&](std::uint64_t first, std::uint64_t last) {
+    connector.reset();
+    for (const Source& one : engine->execute(FindSources{}).items) {
+      if (contains(one.name, in)) engine->execute(SkipOffsets{}, {one.name, last, first});
+    }
+  };
+  finish(3, 4);
+  send({note(2), note(3)});
+  connector.emplace(*engine, settings);
+  BOOST_TEST(reads_from(4));
+  send({note(4)});
+  BOOST_TEST(has_echoed(4));
+
+  finish(5, 8);
+  connector.emplace(*engine, settings);
+  BOOST_TEST(reads_from(5));
+  while_closed([&] {
+    Consumer{direct, in}.commit({{{in, 0}, 9}}, "");
+    send({note(5)});
+  });
+  BOOST_TEST(numbers_sent(5) == (Numbers{0, 1, 2, 4, 5}));
+}
+
+BOOST_AUTO_TEST_CASE(a_dead_letter_that_is_too_large_is_abridged) {
+  create(in);
+  create(in + "-dlt", 1, {{"max.message.bytes", "20000"}});
+  const std::string bulk(30'000, 'x');
+  send({{{in}, "ann", bulk}, {{in}, bulk, "?", {{"trace", bulk}}}});
+  start(echo());
+  for (const Record& letter : read(in + "-dlt", 2)) {
+    const bool is_first = header_of(letter, "signalbox-offset") == "0";
+    BOOST_TEST((!letter.body && letter.key.has_value() == is_first));
+    BOOST_TEST(header_of(letter, "signalbox-omitted-bytes") == (is_first ? "30000" : "60006"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(limits_of_the_client_and_the_topic_neither_block_nor_reorder_events) {
+  create(out, 1, {{"max.message.bytes", "100000"}});
+  engine->execute(echo());
+  const auto publish = [&](int number, std::size_t size) {
+    engine->receive_event("note",
+                          {{"who", "ann"}, {"n", number}, {"text", std::string(size, 'x')}});
+  };
+  for (int number = 0; number < 205; ++number) publish(number, 5000);
+  connector.emplace(*engine, settings);
+  BOOST_TEST(std::ranges::is_sorted(numbers_sent(205)));
+
+  settings.properties = {{"max.request.size", "2000"}, {"queue.buffering.max.messages", "2"}};
+  connector.reset();
+  for (int number = 205; number < 211; ++number) publish(number, number == 205 ? 5000 : 1);
+  connector.emplace(*engine, settings);
+  BOOST_TEST(number_in(read(out + "-dlt", 1).at(0)) == 205);
+  BOOST_TEST(numbers_sent(210).back() == 210);
 }
 
 BOOST_AUTO_TEST_CASE(an_event_that_no_broker_takes_is_a_dead_letter_and_holds_up_no_other) {
@@ -302,6 +329,17 @@ BOOST_AUTO_TEST_CASE(a_broker_that_is_down_delays_events_and_loses_none) {
   run_broker_script("start");
   BOOST_TEST(numbers_sent(3) == (Numbers{0, 1, 2}));
   BOOST_TEST(read(out, 1).at(0).place.partition == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_consumer_checks_checksums_and_does_not_linger_when_it_closes) {
+  const Consumer consumer{direct, in};
+  const Properties expected{{"check.crcs", "true"}, {"session.timeout.ms", "6000"}};
+  for (const auto& [property, value] : expected) {
+    std::string found(16, '\0');
+    std::size_t size = found.size();
+    rd_kafka_conf_get(rd_kafka_conf(consumer.handle()), property.c_str(), found.data(), &size);
+    BOOST_TEST(found.substr(0, size - 1) == value);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(tls_and_sasl_work_by_their_java_names) {

@@ -230,6 +230,15 @@ BOOST_AUTO_TEST_CASE(a_store_moves_and_every_other_copy_is_refused) {
   BOOST_TEST(contains(refusal_to_open("right", {2, 3}), "found a stale one"));
 }
 
+BOOST_AUTO_TEST_CASE(the_hosts_request_size_holds_up_no_letter) {
+  deploy_reach();
+  settings.properties["max.request.size"] = "2000";
+  left.reset();
+  open(left, "left", {0, 1});
+  left->execute(SendSignal{"alarm", {{"text", std::string(5000, 'x')}}});
+  BOOST_TEST(eventually([&] { return instances_of(*left, "onAlarm") == 1; }));
+}
+
 BOOST_AUTO_TEST_CASE(a_store_that_takes_over_has_its_letters_heard) {
   deploy_reach();
   const std::string near = key_on(0);

@@ -112,8 +112,7 @@ class Session {
         if (anchor >= extent.low && anchor < extent.high) anchors[place] = anchor;
         tracks_.insert(std::move(track));
       } else if (const auto commit = commits.find(place); commit != commits.end()) {
-        const std::int64_t offset = commit->second.offset;
-        tracks_[place].next = offset > extent.high ? extent.low : offset;
+        tracks_[place].next = commit->second.offset;
       } else if (start_ == Start::none) {
         throw Trouble{
             fmt::format("expected the group to have an offset for {}, as "
@@ -127,6 +126,10 @@ class Session {
     for (auto& [place, track] : tracks_) {
       const auto first = found.find(place);
       verify(place, track, extents[place], first == found.end() ? nullptr : &first->second);
+    }
+    // While the group refuses this, each new session would report the same gaps again.
+    commit(claim());
+    for (auto& [place, track] : tracks_) {
       pass(place, track, extents[place].low, true);
       places_[place] = track.next;
     }
@@ -134,21 +137,28 @@ class Session {
     commit(claim());
   }
 
-  /// Forgets the stored offsets if they are no longer those of this log.
+  /// Forgets those offsets that are no longer this log's.
   void verify(const Place& place, Track& track, Client::Extent extent, const Record* first) {
-    if (track.source.empty()) return;
+    const std::int64_t reached = end_of(track);
+    const std::int64_t end = reached <= extent.high
+                                 ? extent.high
+                                 : end_of_log(plan_.client.native, plan_.client.group, place);
     const bool made_again =
-        track.anchor >= extent.high || (first != nullptr && first->offset == track.anchor &&
-                                        source_name(plan_.name, *first) != track.source);
-    const std::int64_t reached =
-        track.finished.empty() ? track.next : static_cast<std::int64_t>(track.finished.back().last);
-    if (!made_again && reached <= extent.high) return;
-    const std::int64_t next = made_again ? extent.low : std::min(track.next, extent.high);
+        !track.source.empty() &&
+        (track.anchor >= end || (first != nullptr && first->offset == track.anchor &&
+                                 !is_anchor_of(track, plan_.name, *first)));
+    if (!made_again && reached <= end) return;
+    if (made_again) {
+      // Until a record is read, only the group knows where to begin.
+      consumer_.commit({{place, extent.low}}, claim());
+      engine_.execute(ForgetSource{track.source});
+      track = {.next = extent.low};
+    } else {
+      cut(engine_, track, end);
+    }
     plan_.health->log(LogLevel::warning,
                       fmt::format("{} was {}; reading goes on at offset {}", to_string(place),
-                                  made_again ? "deleted and made again" : "cut short", next));
-    engine_.execute(ForgetSource{track.source});
-    track = {.next = next};
+                                  made_again ? "deleted and made again" : "cut short", track.next));
   }
 
   /// Moves on to `offset`, and marks what lies before it and is not finished: as missed if it was

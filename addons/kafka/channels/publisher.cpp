@@ -11,6 +11,8 @@
 namespace signalbox::kafka {
 namespace {
 
+constexpr std::size_t longest_reason = 4096;
+
 std::string dead_letters_of(const std::string& channel) {
   return channel + ":dead-letters";
 }
@@ -21,15 +23,44 @@ void set_header(Record& record, const std::string& name, std::string value) {
 }
 
 void add_reason(Record& record, const std::string& channel, std::string_view reason) {
-  set_header(record, "signalbox-reason", std::string{reason.substr(0, 4096)});
+  set_header(record, "signalbox-reason", std::string{reason.substr(0, longest_reason)});
   set_header(record, "signalbox-channel", channel);
   set_header(record, "signalbox-topic", record.place.topic);
 }
 
-/// The original is still in its topic, and the headers say where.
-void leave_out_body(Record& record) {
-  set_header(record, "signalbox-omitted-bytes", std::to_string(record.body.value_or("").size()));
+std::size_t size_of(const Record& record) {
+  const auto bytes = [](const std::optional<std::string>& text) { return text ? text->size() : 0; };
+  std::size_t size = bytes(record.key) + bytes(record.body);
+  for (const Header& header : record.headers) size += header.name.size() + bytes(header.value);
+  return size;
+}
+
+/// Leaves out the value, and the key and the original's headers too if they are large. The original
+/// is still in its topic, and the added headers say where.
+void abridge(Record& record) {
+  const std::size_t whole = size_of(record);
   record.body.reset();
+  if (size_of(record) > 2 * longest_reason) {
+    record.key.reset();
+    std::erase_if(record.headers, [](const Header& header) {
+      return !header.name.starts_with("signalbox-") ||
+             header.value.value_or("").size() > longest_reason;
+    });
+  }
+  set_header(record, "signalbox-omitted-bytes", std::to_string(whole - size_of(record)));
+}
+
+/// A dead letter may be one because of the channel's `max.request.size`.
+Properties for_dead_letters(Properties properties) {
+  properties.erase("message.max.bytes");
+  return properties;
+}
+
+/// Java's default. librdkafka's own makes batches larger than some topics take, and never splits
+/// one that is refused, so a later and smaller one would overtake it.
+Properties with_small_batches(Properties properties) {
+  properties.try_emplace("batch.size", "16384");
+  return properties;
 }
 
 /// The parts that both kinds of publishing share.
@@ -101,7 +132,10 @@ std::int32_t partition_in(const std::string& field) {
 class EventPublisher {
  public:
   EventPublisher(Sender sender, const ChannelFile& channel)
-      : sender_{std::move(sender)}, channel_{channel.key}, rules_{channel.outbound} {}
+      : sender_{std::move(sender)},
+        channel_{channel.key},
+        rules_{channel.outbound},
+        for_dead_letters_{for_dead_letters(channel.client.native)} {}
 
   void operator()(Producer& producer, std::span<const OutboundEvent> events,
                   const std::stop_token& stop) {
@@ -109,12 +143,13 @@ class EventPublisher {
     records.reserve(events.size());
     for (const OutboundEvent& event : events) records.push_back(record_of(event));
     std::size_t dead = 0;
+    Producer roomier{for_dead_letters_};
     sender_.send(producer, records, stop, [&](Record& record, std::string_view why) {
       const std::string reason =
           fmt::format("expected the topic '{}' to take the event, found: {}", rules_.topic, why);
       add_reason(record, channel_, reason);
-      sender_.readdress_as_dead_letter(producer, record);
-      producer.send_one(record, stop);
+      sender_.readdress_as_dead_letter(roomier, record);
+      roomier.send_one(record, stop);
       if (++dead == 1) sender_.health().log(LogLevel::warning, "a dead letter: " + reason);
     });
     sender_.health().records += events.size();
@@ -144,6 +179,7 @@ class EventPublisher {
   Sender sender_;
   std::string channel_;
   OutboundRules rules_;
+  Properties for_dead_letters_;
   std::size_t turn_ = 0;
 };
 
@@ -152,8 +188,8 @@ class EventPublisher {
 std::unique_ptr<Outlet> publish_events(const Site& site, const ChannelFile& channel,
                                        std::shared_ptr<Health> health) {
   EventPublisher publisher{{site, channel, health}, channel};
-  return std::make_unique<Outlet>(site, channel.key, channel.client.native, std::move(health),
-                                  std::move(publisher));
+  return std::make_unique<Outlet>(site, channel.key, with_small_batches(channel.client.native),
+                                  std::move(health), std::move(publisher));
 }
 
 void store_dead_letter(const Executor& engine, const std::string& channel, Ticket ticket,
@@ -167,7 +203,7 @@ void store_dead_letter(const Executor& engine, const std::string& channel, Ticke
   };
   submit(engine, letter(), std::move(ticket), [engine, letter](Ticket again, const Error& error) {
     if (error.code() != ErrorCode::limit_exceeded) return again->flight.fail(error.what());
-    leave_out_body(again->record);
+    abridge(again->record);
     submit(engine, letter(), std::move(again));
   });
 }
@@ -184,7 +220,7 @@ std::unique_ptr<Outlet> publish_dead_letters(const Site& site, const ChannelFile
       sender.readdress_as_dead_letter(producer, record);
     }
     sender.send(producer, records, stop, [&](Record& record, std::string_view /*why*/) {
-      leave_out_body(record);
+      abridge(record);
       producer.send_one(record, stop);
     });
     const Record& last = records.back();
@@ -194,8 +230,9 @@ std::unique_ptr<Outlet> publish_dead_letters(const Site& site, const ChannelFile
         fmt::format("{} dead letter(s) in '{}'; the last: {}", events.size(), last.place.topic,
                     *std::ranges::find(last.headers, "signalbox-reason", &Header::name)->value));
   };
-  return std::make_unique<Outlet>(site, dead_letters_of(channel.key), channel.client.native,
-                                  std::move(health), std::move(ship));
+  return std::make_unique<Outlet>(site, dead_letters_of(channel.key),
+                                  for_dead_letters(channel.client.native), std::move(health),
+                                  std::move(ship));
 }
 
 }  // namespace signalbox::kafka

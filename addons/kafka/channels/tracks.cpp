@@ -32,6 +32,37 @@ std::string source_name(const std::string& feed, const Record& anchor) {
                      partition_of(content, std::numeric_limits<std::int32_t>::max()));
 }
 
+bool is_anchor_of(const Track& track, const std::string& feed, const Record& record) {
+  const std::string name = source_name(feed, record);
+  return track.source == name || track.source == name + '+';
+}
+
+std::int64_t end_of(const Track& track) {
+  if (!track.finished.empty()) return static_cast<std::int64_t>(track.finished.back().last) + 1;
+  return track.source.empty() ? track.next : std::max(track.next, track.anchor + 1);
+}
+
+void cut(const Executor& engine, Track& track, std::int64_t end) {
+  track.next = std::min(track.next, end);
+  if (track.source.empty()) return;
+  // A source can only grow. So one of another name replaces it, in the same commit.
+  const std::string old = track.source;
+  track.source = old.ends_with('+') ? old.substr(0, old.size() - 1) : old + '+';
+  const auto next = static_cast<std::uint64_t>(track.next);
+  engine.execute(ForgetSource{old}, next == 0 ? Origin{} : Origin{track.source, next - 1, 0});
+  const auto last = static_cast<std::uint64_t>(end - 1);
+  std::erase_if(track.finished, [&](const Source::Range& range) { return range.first > last; });
+  for (Source::Range& range : track.finished) {
+    range.last = std::min(range.last, last);
+    engine.execute(SkipOffsets{}, {track.source, range.last, range.first});
+  }
+}
+
+std::int64_t end_of_log(Properties properties, const std::string& group, const Place& place) {
+  properties["isolation.level"] = "read_uncommitted";
+  return Consumer{std::move(properties), group}.extent(place).high;
+}
+
 std::map<Place, Record> first_records(Properties properties, const std::string& group, Offsets from,
                                       const std::stop_token& stop) {
   using Kind = Consumer::Fetched::Kind;

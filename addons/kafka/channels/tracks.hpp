@@ -15,6 +15,7 @@
 //
 // The end of that name is the anchor: the first record that was read. librdkafka has no topic ids,
 // so a different record at that offset is how a topic that was made again is told from the old one.
+// A `+` after it comes and goes each time that the log is cut short.
 
 namespace signalbox::kafka {
 
@@ -32,6 +33,17 @@ Tracks stored_tracks(const Executor& engine, const std::string& feed);
 
 /// The name of the source whose anchor is this record.
 std::string source_name(const std::string& feed, const Record& anchor);
+
+bool is_anchor_of(const Track& track, const std::string& feed, const Record& record);
+
+/// The offset after all that the track has seen.
+std::int64_t end_of(const Track& track);
+
+/// Forgets the offsets from `end` on, also in the store, since other records will get them.
+void cut(const Executor& engine, Track& track, std::int64_t end);
+
+/// The offset that the next record gets. A consumer's own extent ends at an open transaction.
+std::int64_t end_of_log(Properties properties, const std::string& group, const Place& place);
 
 /// The first record of each place from that offset on, if there is one.
 std::map<Place, Record> first_records(Properties properties, const std::string& group, Offsets from,

@@ -46,6 +46,9 @@ Properties for_consuming(Properties properties, const std::string& group) {
   properties["enable.auto.offset.store"] = "false";
   properties["auto.offset.reset"] = "error";
   properties["enable.partition.eof"] = "true";
+  // Closing waits this long for a commit that no broker has taken. Brokers accept no less.
+  properties["session.timeout.ms"] = "6000";
+  properties.try_emplace("check.crcs", "true");
   return properties;
 }
 

@@ -43,7 +43,11 @@ std::vector<Report> Producer::send(std::span<const Record> records, const std::s
   std::vector<Report> reports(records.size());
   try {
     for (std::size_t at = 0; at < records.size(); ++at) {
-      const auto code = client().produce(records[at], &reports[at]);
+      auto code = client().produce(records[at], &reports[at]);
+      if (code == RD_KAFKA_RESP_ERR__QUEUE_FULL) {
+        await(std::span{reports}.first(at), stop);
+        code = client().produce(records[at], &reports[at]);
+      }
       if (code == RD_KAFKA_RESP_ERR_NO_ERROR) continue;
       if (!is_about_the_record(code)) throw client().trouble(to_write_to(records[at]), code);
       reports[at] = {true, code};

@@ -43,6 +43,8 @@ Host::Host(const Options& options, Settings kafka, Share wanted)
                 "expected an application's name, partitions to run, and a folder for their stores"};
   }
   client["allow.auto.create.topics"] = "false";
+  // A letter above the host's `max.request.size` would hold up all behind it for good.
+  client.erase("message.max.bytes");
   Consumer brokers{client, share.application};
   patiently([&] {
     brokers.connect({});
