@@ -92,7 +92,7 @@ void JobTicket::finish(Command command, std::optional<Callback<Done>> done) {
   const Admission admission{lane_of(attempt_->job.instance)};
   try {
     if (!done) gate_->check_may_block();
-    const Bounds checked{command};
+    [[maybe_unused]] const Bounds checked{command};
     if (attempt_->finished.exchange(true)) {
       throw refusal(ErrorCode::invalid_state, "job {} has been finished already", attempt_->job);
     }

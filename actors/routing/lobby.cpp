@@ -43,7 +43,7 @@ void Lobby::announce(const Subject& subject, std::optional<model::Trigger> resul
   for (auto interest = interests_.lower_bound({subject, 0});
        interest != interests_.end() && interest->first == subject; ++interest) {
     Ticket& ticket = *tickets_.at(interest->second);
-    if (!ticket.result) ticket.result = result;
+    if (!ticket.result) ticket.result = std::exchange(result, {});
     call(ticket);
   }
 }

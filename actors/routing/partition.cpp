@@ -34,7 +34,7 @@ model::Publish letter_for(const model::Envelope& thrown, std::uint32_t depth,
                                      {"correlationKey", thrown.correlation_key},
                                      {"depth", depth},
                                      {"variables", thrown.variables}})};
-  const Bounds checked{relay};
+  [[maybe_unused]] const Bounds checked{relay};
   parse_json(relay.body);
   return {
       std::string{partition_channel}, thrown.name, {}, {std::move(relay.body), std::move(headers)}};

@@ -20,6 +20,15 @@ void tell(Gate& gate, const Listeners& listeners, const std::vector<InstanceEven
   }
 }
 
+void read_and_answer(Gate& gate, std::unique_ptr<Errand> errand) {
+  errand->resume();
+  if (errand->direct) {
+    gate.answer(*errand);
+  } else {
+    gate.callbacks.post([&gate, read = std::move(errand)] { gate.answer(*read); });
+  }
+}
+
 void log_incidents(Gate& gate, const std::vector<InstanceEvent>& events) {
   for (const InstanceEvent& event : events) {
     if (event.kind != InstanceEvent::Kind::incident) continue;
@@ -126,12 +135,7 @@ void Writer::release(Group& group) {
     if (failure_) errand->refusal = failure_;
     if (errand->awaits() == Errand::Awaits::store && !failure_) {
       readers_.post([&gate = gate_, reading = std::move(errand)]() mutable {
-        reading->resume();
-        if (reading->direct) {
-          gate.answer(*reading);
-        } else {
-          gate.callbacks.post([&gate, read = std::move(reading)] { gate.answer(*read); });
-        }
+        read_and_answer(gate, std::move(reading));
       });
     } else if (!errand->direct) {
       if (called_back.empty()) called_back.reserve(group.errands.size());

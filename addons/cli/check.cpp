@@ -73,7 +73,7 @@ ExitStatus run(const CheckCall& call) {
 
 void define_check(CLI::App& program) {
   auto& command = *program.add_subcommand("check", "Say whether these files would deploy together");
-  CheckCall& call = runs<CheckCall>(command, run);
+  auto& call = runs<CheckCall>(command, run);
   command.add_option("files", call.files, "BPMN, CMMN, .event and .channel files")
       ->required()
       ->check(CLI::ExistingFile);

@@ -37,7 +37,7 @@ ExitStatus run(const PlayCall& call) {
 
 void define_play(CLI::App& program) {
   auto& command = *program.add_subcommand("play", "Play scenario files, each on a fresh store");
-  PlayCall& call = runs<PlayCall>(command, run);
+  auto& call = runs<PlayCall>(command, run);
   command.add_option("paths", call.paths, "Scenario files, or folders of *.scenario.json")
       ->required()
       ->check(CLI::ExistingPath);

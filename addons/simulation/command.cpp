@@ -141,6 +141,7 @@ struct CompareCall {
 
 ExitStatus run_comparison(const CompareCall& call) {
   std::vector<Resource> summaries;
+  summaries.reserve(call.runs.size());
   for (const std::string& run : call.runs) {
     summaries.push_back(
         load_named(fs::is_directory(run) ? fs::path{run} / "summary.json" : fs::path{run}, run));
@@ -153,7 +154,7 @@ ExitStatus run_comparison(const CompareCall& call) {
 
 void define_simulate(CLI::App& program) {
   auto& command = *program.add_subcommand("simulate", "Run models on a virtual clock, and report");
-  SimulateCall& call = runs<SimulateCall>(command, run_simulation);
+  auto& call = runs<SimulateCall>(command, run_simulation);
   command.add_option("models", call.models, "BPMN, CMMN, .event and .channel files")
       ->required()
       ->check(CLI::ExistingFile);
@@ -183,7 +184,7 @@ void define_simulate(CLI::App& program) {
 
 void define_compare(CLI::App& program) {
   auto& command = *program.add_subcommand("compare", "Show two simulations side by side");
-  CompareCall& call = runs<CompareCall>(command, run_comparison);
+  auto& call = runs<CompareCall>(command, run_comparison);
   command.add_option("runs", call.runs, "Two folders that simulate has written")
       ->required()
       ->expected(2)

@@ -191,9 +191,14 @@ void move_tokens(Call& call) {
 void migrate_instances(Call& call) {
   Input& in = call.in();
   MigrateInstances command{.source = in.need<DefinitionId>("source"),
-                           .target = in.need<DefinitionId>("target"),
-                           .instances = in.get<std::vector<InstanceId>>("instances"),
-                           .dry_run = in.flag("dryRun")};
+                           .target = in.need<DefinitionId>("target")};
+  // A selection that happens to be empty must not move them all.
+  if (auto chosen = in.find<std::vector<InstanceId>>("instances")) {
+    if (chosen->empty())
+      refuse_field("instances", "expected some ids, found none; omit it for all");
+    command.instances = std::move(*chosen);
+  }
+  command.dry_run = in.flag("dryRun");
   for (const auto& [from, to] : in.get<Variables>("renamed")) {
     command.renamed.emplace(from, Field{"renamed", to}.text());
   }

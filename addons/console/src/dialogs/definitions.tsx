@@ -88,7 +88,7 @@ export function Migrate({ source, instance }: { source: Definition; instance?: s
   const body = {
     source: source.id,
     target,
-    instances: instance ? [instance] : [],
+    ...(instance && { instances: [instance] }),
     renamed: Object.fromEntries(Object.entries(renamed).filter(([, id]) => id)),
   };
   const plan = JSON.stringify(body);
