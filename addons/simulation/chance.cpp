@@ -42,32 +42,39 @@ std::size_t Chance::pick(std::span<const double> weights) {
   return picked;
 }
 
-double Chance::unbounded(const Distribution& of) {
+double Chance::unbounded(const Distribution& distribution) {
   using enum Distribution::Shape;
-  const bool certain = of.spread == 0 || (of.shape != norm && of.mean == 0);
-  switch (of.shape) {
-    case fix: return of.mean;
-    case uniform: return of.min + (share() * (of.max - of.min));
+  const bool certain =
+      distribution.spread == 0 || (distribution.shape != norm && distribution.mean == 0);
+  switch (distribution.shape) {
+    case fix: return distribution.mean;
+    case uniform: return distribution.min + (share() * (distribution.max - distribution.min));
     case expon: {
       // Prosimos takes a mean below the minimum as the mean of what is added to it.
-      const double scale = of.mean < of.min ? of.mean : of.mean - of.min;
-      return of.min + (scale * boost::random::exponential_distribution<>{}(*this));
+      const double scale = distribution.mean < distribution.min
+                               ? distribution.mean
+                               : distribution.mean - distribution.min;
+      return distribution.min + (scale * boost::random::exponential_distribution<>{}(*this));
     }
-    case norm: return of.mean + (of.spread * boost::random::normal_distribution<>{}(*this));
+    case norm:
+      return distribution.mean +
+             (distribution.spread * boost::random::normal_distribution<>{}(*this));
     case lognorm: {
-      if (certain) return of.mean;
-      const double variance = std::log1p(of.spread / (of.mean * of.mean));
+      if (certain) return distribution.mean;
+      const double variance =
+          std::log1p(distribution.spread / (distribution.mean * distribution.mean));
       const double deviation = std::sqrt(variance) * boost::random::normal_distribution<>{}(*this);
-      return of.mean * std::exp(deviation - (variance / 2));
+      return distribution.mean * std::exp(deviation - (variance / 2));
     }
     case gamma:
-      if (certain) return of.mean;
-      return boost::random::gamma_distribution<>{of.mean * of.mean / of.spread,
-                                                 of.spread / of.mean}(*this);
+      if (certain) return distribution.mean;
+      return boost::random::gamma_distribution<>{
+          distribution.mean * distribution.mean / distribution.spread,
+          distribution.spread / distribution.mean}(*this);
     case histogram: break;
   }
-  const auto bin = std::lower_bound(of.cdf.begin(), of.cdf.end() - 1, share());
-  return of.midpoints[static_cast<std::size_t>(bin - of.cdf.begin())];
+  const auto bin = std::lower_bound(distribution.cdf.begin(), distribution.cdf.end() - 1, share());
+  return distribution.midpoints[static_cast<std::size_t>(bin - distribution.cdf.begin())];
 }
 
 double Chance::number(const Distribution& distribution) {

@@ -37,6 +37,14 @@ std::string without_numbers(std::string_view name) {
   return general;
 }
 
+/// What every case has, besides its attributes.
+Value fact_of(const Case* owner, std::string_view name) {
+  if (owner == nullptr) return {};
+  if (name == "case") return static_cast<std::int64_t>(owner->id);
+  if (name == "businessKey") return Value(owner->business_key);
+  return name == "versionTag" ? Value(owner->version_tag) : Value{};
+}
+
 }  // namespace
 
 Variables starting_variables(const Case& arrived, const Variables& globals) {
@@ -75,10 +83,7 @@ CorrelateMessage Post::compose(std::size_t stream, const Case* owner, std::uint3
     if (const Value* drawn = payload.if_contains(name)) return *drawn;
     if (const Value* known = world_.attribute(owner, name)) return *known;
     if (name == "part") return part;
-    if (owner == nullptr) return {};
-    if (name == "case") return static_cast<std::int64_t>(owner->id);
-    if (name == "businessKey") return Value(owner->business_key);
-    return name == "versionTag" ? Value(owner->version_tag) : Value{};
+    return fact_of(owner, name);
   };
   const auto text = [&](const std::string& pattern) { return to_text(fill_in(pattern, look_up)); };
   const auto fill = [&](const Variables& patterns, Variables& into) {
