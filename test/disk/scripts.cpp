@@ -9,13 +9,13 @@ using Kind = Step::Kind;
 using Steps = std::vector<Step>;
 
 template <class Command>
-Step send(std::string name, Command command, Origin origin = {}) {
+Step send(std::string name, const Command& command, const Origin& origin = {}) {
   return {std::move(name), [=](Client& client) { client.engine().execute(command, origin); }};
 }
 
 /// For a command that needs ids, which `make(Engine&)` looks up.
 template <class Make>
-Step send_made(std::string name, Make make, Kind kind = Kind::whole) {
+Step send_made(std::string name, const Make& make, Kind kind = Kind::whole) {
   return {std::move(name),
           [make](Client& client) { client.engine().execute(make(client.engine())); }, kind};
 }

@@ -100,8 +100,7 @@ BOOST_AUTO_TEST_CASE(every_request_but_health_needs_the_token) {
                              "/engine-rest/task", "/nothing", "/health/../api/instances"}) {
     BOOST_TEST(served.ask(get(target, own_host)).status == 401, target);
   }
-  const std::pair<std::string, int> logins[] = {
-      // NOLINT(*-c-arrays)
+  const std::vector<std::pair<std::string, int>> logins{
       {"bearer a-token-for-the-tests", 200},
       {"Basic ZGVtbzphLXRva2VuLWZvci10aGUtdGVzdHM=", 200},  // demo:a-token-for-the-tests
       {"Basic YS10b2tlbi1mb3ItdGhlLXRlc3RzOg==", 401},      // As the name, with no password.
@@ -111,7 +110,8 @@ BOOST_AUTO_TEST_CASE(every_request_but_health_needs_the_token) {
       {"Bearer", 401},
       {"a-token-for-the-tests", 401}};
   for (const auto& [login, status] : logins) {
-    const std::string headers = own_host + "Authorization: " + login + "\r\n";
+    const std::string headers =
+        std::string{own_host}.append("Authorization: ").append(login).append("\r\n");
     BOOST_TEST(served.ask(get("/api/instances", headers)).status == status, login);
   }
 }
@@ -294,7 +294,8 @@ BOOST_AUTO_TEST_CASE(health_and_metrics_follow_the_engine) {
 BOOST_AUTO_TEST_CASE(a_list_is_never_cut_short_in_silence) {
   Served served;
   for (int i = 0; i < 10'001; ++i) {
-    served.watched.engine.execute_async(StartInstance{.definition_key = "order"}, [](auto) {});
+    served.watched.engine.execute_async(StartInstance{.definition_key = "order"},
+                                        [](const auto&) {});
   }
   served.watched.engine.wait_idle();
   const auto list = [&](const std::string& rest) {
