@@ -284,12 +284,15 @@ std::string_view encode_whole(const State& state) {
     write_scope(out, *scope, true);
   }
   // Waits are put in the instance's order. A scope has another if an older wait has moved to it.
+  // Numbers show that only while they rise in the instance's order, as they do after any step.
   bool moved = false;
+  WaitNumber before;
   for (const OpenWait& wait : state.waits()) {
     write_wait(out, wait);
     const auto& siblings = wait.scope->waits;
-    moved = moved || (&wait != &siblings.front() &&
-                      std::prev(siblings.iterator_to(wait))->number > wait.number);
+    moved =
+        moved || std::exchange(before, wait.number) > wait.number ||
+        (&wait != &siblings.front() && std::prev(siblings.iterator_to(wait))->number > wait.number);
   }
   if (moved) {
     for (const Scope* scope : State::subtree(state.root())) {
