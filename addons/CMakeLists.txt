@@ -14,7 +14,5 @@ endif()
 add_subdirectory(cli)
 # In this order, since each may use those before it.
 foreach(addon scenario store simulation console server kafka)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${addon}/CMakeLists.txt")
-    add_subdirectory(${addon})
-  endif()
+  add_subdirectory(${addon})
 endforeach()

@@ -1,6 +1,6 @@
 #include "actors/books/buffer.hpp"
 
-#include "actors/commands/bounds.hpp"
+#include "model/limits.hpp"
 #include "model/refusal.hpp"
 
 namespace signalbox::actors {
@@ -13,8 +13,8 @@ constexpr std::uint64_t log_length = 1000;
 
 std::size_t weight(const model::Envelope& envelope) {
   return envelope.name.size() + envelope.business_key.size() + envelope.correlation_key.size() +
-         bytes_of(envelope.filters) + bytes_of(envelope.local_filters) +
-         bytes_of(envelope.variables) + bytes_of(envelope.local_variables);
+         model::size_of(envelope.filters) + model::size_of(envelope.local_filters) +
+         model::size_of(envelope.variables) + model::size_of(envelope.local_variables);
 }
 
 }  // namespace

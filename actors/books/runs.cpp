@@ -1,6 +1,6 @@
 #include "actors/books/runs.hpp"
 
-#include "actors/commands/bounds.hpp"
+#include "model/limits.hpp"
 #include "model/refusal.hpp"
 
 namespace signalbox::actors {
@@ -16,7 +16,7 @@ Runs::Runs(persistence::Reader& reader, Journal& journal, const Options& options
   });
   persistence::for_each<QueuedRecord>(reader, [&](auto key, auto record) {
     Run& run = *by_id.at(key.first);
-    run.queued_bytes += bytes_of(std::get<model::Begin>(record.start.trigger).variables);
+    run.queued_bytes += model::size_of(std::get<model::Begin>(record.start.trigger).variables);
     run.queued.push_back(std::move(record.start));
   });
 }
@@ -53,7 +53,7 @@ std::optional<model::Tell> Runs::admit(Run& run, model::Tell start) {
   begin.definition = run.record.definition;
   begin.run = run.id;
   if (!run.record.paused) return start;
-  const std::size_t bytes = run.queued_bytes + bytes_of(begin.variables);
+  const std::size_t bytes = run.queued_bytes + model::size_of(begin.variables);
   if (run.queued.size() >= options_.max_buffered || bytes > options_.max_buffered_bytes) {
     throw refusal(ErrorCode::limit_exceeded,
                   "the paused run of '{}' has queued {} records (max_buffered) with {} bytes "

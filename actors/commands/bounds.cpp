@@ -12,10 +12,6 @@ constexpr std::size_t bytes_per_place = std::size_t{64} << 10U;
 
 }  // namespace
 
-std::size_t bytes_of(const Variables& variables) {
-  return model::size_of(variables);
-}
-
 void Bounds::name(std::string_view text, std::string_view what) {
   if (text.size() > model::max_name_size) {
     throw refusal(ErrorCode::limit_exceeded, "expected at most {} bytes in `{}`, found {}",

@@ -8,9 +8,6 @@
 
 namespace signalbox::actors {
 
-/// About what the variables take in memory.
-std::size_t bytes_of(const Variables& variables);
-
 /// Holds what one command brings to the stated limits. Each check throws `limit_exceeded`.
 class Bounds {
  public:
