@@ -3,17 +3,40 @@
 #include "actors/machine.hpp"
 #include "actors/routing/context.hpp"
 #include "actors/routing/errand_of.hpp"
+#include "model/refusal.hpp"
 
 #include <algorithm>
+#include <array>
 #include <thread>
 
 namespace signalbox {
 namespace {
 
-Deploy deploy_files(const std::vector<std::filesystem::path>& files) {
-  Deploy deploy;
+Deploy deploy_files(const std::vector<std::filesystem::path>& files, bool once) {
+  Deploy deploy{.once = once};
   for (const auto& file : files) deploy.resources.push_back(load_resource(file));
   return deploy;
+}
+
+CorrelateMessage message_for(std::string name, std::optional<std::string> business_key,
+                             Variables variables) {
+  if (business_key == "") detail::refuse_empty("a business key");
+  return {.name = std::move(name),
+          .business_key = std::move(business_key).value_or(""),
+          .variables = std::move(variables)};
+}
+
+/// Submits the command that `make` returns. What that throws goes to the callback.
+template <class Make, class T>
+void make_and_submit(const Executor& executor, actors::Gate& gate, Make make, Callback<T> done) {
+  decltype(make()) command;
+  try {
+    command = make();
+  } catch (const Error& error) {
+    actors::refuse(gate, std::move(done), error);
+    return;
+  }
+  executor.execute_async(std::move(command), std::move(done));
 }
 
 void require(bool holds, std::string_view message) {
@@ -34,6 +57,29 @@ void configure(actors::Gate& gate, Change change) {
 
 }  // namespace
 
+void detail::refuse_empty(std::string_view what) {
+  throw refusal(ErrorCode::invalid_argument,
+                "expected {}, found an empty one. To go without, leave it out.", what);
+}
+
+std::string_view to_string(LogLevel level) {
+  constexpr std::array names{"info", "warning", "error"};
+  return names.at(static_cast<std::size_t>(level));
+}
+
+Receipt Operations::correlate_message(std::string name, std::optional<std::string> business_key,
+                                      Variables variables) {
+  return execute(message_for(std::move(name), std::move(business_key), std::move(variables)));
+}
+
+void Operations::correlate_message_async(std::string name, std::optional<std::string> business_key,
+                                         Variables variables, Callback<Receipt> done) {
+  const auto make = [&] {
+    return message_for(std::move(name), std::move(business_key), std::move(variables));
+  };
+  make_and_submit(*this, *gate(), make, std::move(done));
+}
+
 Engine::Engine(Options options) : Engine{options, std::make_shared<actors::Gate>(options)} {}
 
 Engine::Engine(Options& options, std::shared_ptr<actors::Gate> gate)
@@ -50,19 +96,21 @@ Engine::~Engine() {
 }
 
 Deployment Engine::deploy(const std::vector<std::filesystem::path>& files) {
-  return execute(deploy_files(files));
+  return execute(deploy_files(files, false));
 }
 
 void Engine::deploy_async(const std::vector<std::filesystem::path>& files,
                           Callback<Deployment> done) {
-  Deploy deploy;
-  try {
-    deploy = deploy_files(files);
-  } catch (const Error& error) {
-    actors::refuse(*gate(), std::move(done), error);
-    return;
-  }
-  execute_async(std::move(deploy), std::move(done));
+  make_and_submit(*this, *gate(), [&] { return deploy_files(files, false); }, std::move(done));
+}
+
+Deployment Engine::deploy_once(const std::vector<std::filesystem::path>& files) {
+  return execute(deploy_files(files, true));
+}
+
+void Engine::deploy_once_async(const std::vector<std::filesystem::path>& files,
+                               Callback<Deployment> done) {
+  make_and_submit(*this, *gate(), [&] { return deploy_files(files, true); }, std::move(done));
 }
 
 Deployment Engine::deploy_text(std::string name, std::string text) {
@@ -76,9 +124,10 @@ void Engine::deploy_text_async(std::string name, std::string text, Callback<Depl
 void Engine::handle(std::string topic, JobHandler handler, TopicOptions options) {
   require(!topic.empty(), "expected a topic, found none");
   require(handler != nullptr, "expected a handler, found an empty function");
-  require(options.max_in_flight > 0 && options.tries > 0 && options.timeout > Duration::zero() &&
-              options.back_off >= Duration::zero(),
-          "expected max_in_flight, tries and timeout above 0, and no negative back_off");
+  require(options.max_in_flight > 0, "expected a max_in_flight of 1 or more, found 0");
+  require(options.tries > 0, "expected 1 or more tries, found 0");
+  require(options.timeout > Duration::zero(), "expected a timeout above 0, found 0 or less");
+  require(options.back_off >= Duration::zero(), "expected a back_off of 0 or more, found less");
   configure(*gate(), [topic = std::move(topic), handler = std::move(handler),
                       options](actors::Context& context) mutable {
     context.jobs.serve(topic, std::move(handler), options);
@@ -86,6 +135,7 @@ void Engine::handle(std::string topic, JobHandler handler, TopicOptions options)
 }
 
 void Engine::attach(std::string channel, Transport transport) {
+  require(!channel.empty(), "expected a channel, found none");
   require(transport != nullptr, "expected a transport, found an empty function");
   configure(*gate(), [channel = std::move(channel),
                       transport = std::move(transport)](actors::Context& context) mutable {

@@ -84,6 +84,7 @@ caf::actor mailbox(Engine& engine) {
 }
 
 caf::actor mailbox(Engine& engine, InstanceId instance) {
+  if (!instance) detail::refuse_empty("an instance id");
   return spawn_mailbox(engine, [executor = Executor{engine}, instance](auto* self, auto& message) {
     return submit_for<CorrelateMessage, GetVariables, SetVariables, SuspendInstance, CancelInstance,
                       FindWaits, FindTasks>(instance, executor, self, message);

@@ -101,7 +101,7 @@ DefinitionId oldest_version(Round& round, std::string key) {
 Seconds migrate(Round& round) {
   const auto versions = round.engine.create_definition_query().key("dossier").list();
   return round.time(round.taken(), [&](Member member) {
-    return MigrateInstances{versions.at(1).id, versions.at(0).id, {member.instance}};
+    return MigrateInstances{versions.at(1).id, versions.at(0).id, std::vector{member.instance}};
   });
 }
 

@@ -16,7 +16,7 @@ using signalbox::Result;
 /// Serves the jobs of a topic. An actor must not block, so it finishes them asynchronously.
 caf::behavior pricer() {
   return {[](const signalbox::SharedJob& job) {
-    const auto price = 25 * job->variable("seats").as_int64();
+    const auto price = 25 * job->variable<int>("seats");
     job->complete_async({{"price", price}}, [](const Result<signalbox::Done>&) {});
   }};
 }

@@ -8,8 +8,8 @@ namespace {
 
 void story() {
   signalbox::Engine engine{{.throwaway = true}};
-  engine.deploy({models / "loan-2030.1.bpmn"});
-  engine.deploy({models / "loan-2030.2.bpmn"});
+  engine.deploy_once({models / "loan-2030.1.bpmn"});
+  engine.deploy_once({models / "loan-2030.2.bpmn"});
 
   engine.create_message_correlation("loanRequested")
       .process_instance_business_key("L-1")

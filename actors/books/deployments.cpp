@@ -84,6 +84,15 @@ std::optional<DeploymentId> Deployments::same_as(const std::vector<Resource>& re
   return std::nullopt;
 }
 
+std::optional<DeploymentId> Deployments::holding(const std::vector<Resource>& resources) const {
+  const auto wanted = sorted_bytes(resources);
+  std::optional<DeploymentId> newest;
+  for (const auto& [id, record] : records_) {
+    if (id > newest && sorted_bytes(record.resources) == wanted) newest = id;
+  }
+  return newest;
+}
+
 Draft Deployments::draft(DeploymentRecord record, const model::Reading& reading) const {
   std::uint32_t next = journal_.next_definition_id().value;
   for (const auto& definition : reading.definitions) {

@@ -30,6 +30,8 @@ class Deployments {
   /// The deployment with just these bytes, if it is the latest that holds each of their keys.
   [[nodiscard]] std::optional<DeploymentId> same_as(const std::vector<Resource>& resources,
                                                     const model::Reading& reading) const;
+  /// The newest deployment of exactly these bytes, whatever came after it.
+  [[nodiscard]] std::optional<DeploymentId> holding(const std::vector<Resource>& resources) const;
   /// Changes nothing, so it can still be refused.
   [[nodiscard]] Draft draft(persistence::DeploymentRecord record,
                             const model::Reading& reading) const;

@@ -98,7 +98,10 @@ void check_unused(const Context& context, const model::Version& version) {
 
 Deployment perform(Context& context, Errand& /*errand*/, ReadDeploy& deploy) {
   Deployments& deployments = context.deployments;
-  if (const auto same = deployments.same_as(deploy.command.resources, deploy.reading)) {
+  const auto same = deploy.command.once
+                        ? deployments.holding(deploy.command.resources)
+                        : deployments.same_as(deploy.command.resources, deploy.reading);
+  if (same) {
     Deployment view =
         deployment_view(deployments.bundle(*same), deployments.record(*same), deploy.reading);
     view.unchanged = true;

@@ -16,7 +16,7 @@ struct Move {
   bool gone = false;
 
   void operator()(InstanceActor& instance) {
-    gone = command->instances.empty() &&
+    gone = !command->instances &&
            (!instance.exists() || instance.header().definition != command->source);
     if (gone) return;
     const model::Version& version = instance.version();
@@ -123,7 +123,7 @@ Routine<Migration> perform(Context& context, Errand& errand, MigrateInstances& c
   }
   check_renames(context.catalog(), command);
   const Directory::Ids ids =
-      command.instances.empty() ? context.directory.of_definition(source) : command.instances;
+      command.instances ? *command.instances : context.directory.of_definition(source);
   Migration migration;
   for (std::size_t first = 0; first < ids.size(); first += slice) {
     std::vector<Move> moves(std::min(slice, ids.size() - first), Move{&command});

@@ -28,6 +28,13 @@ void check_filters(const Variables& filters) {
   }
 }
 
+void check_selection(const Variables& correlation, bool all) {
+  if (all || !correlation.empty()) return;
+  throw Error{ErrorCode::invalid_argument,
+              "expected correlation values that select a subscription, found none. To take every "
+              "subscription of the version, say so instead."};
+}
+
 std::optional<Duration> checked_time_to_live(std::optional<Duration> time) {
   if (time < Duration::zero() && time) {
     throw refusal(ErrorCode::invalid_argument, "expected a time to live of 0 or more, found {} ms",
@@ -58,6 +65,18 @@ Correlation::Correlation(model::Envelope content)
       goes_everywhere{all} {
   // Allocators are slow to free on one thread what another has allocated.
   search.found.reserve(2);
+}
+
+void check_arguments(const AssignTask& command) {
+  if (command.claim) check_name(command.assignee, "a user who claims the task");
+}
+
+void check_arguments(const MigrateSubscriptions& command) {
+  check_selection(command.correlation, command.all);
+}
+
+void check_arguments(const DeleteSubscriptions& command) {
+  check_selection(command.correlation, command.all);
 }
 
 Correlation event_correlation(const model::EventDefinition& event, const Variables& payload,

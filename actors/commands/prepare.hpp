@@ -117,8 +117,13 @@ std::uint64_t lane_for(const Command& command) {
 template <class T, class... Listed>
 inline constexpr bool is_one_of = (std::is_same_v<T, Listed> || ...);
 
+void check_arguments(const AssignTask& command);
+void check_arguments(const MigrateSubscriptions& command);
+void check_arguments(const DeleteSubscriptions& command);
+
 template <class Command>
 Prepared<Command> prepare(Gate& /*gate*/, Command&& command) {
+  if constexpr (requires { check_arguments(command); }) check_arguments(command);
   const Admission admission{.lane = lane_for(command),
                             .load = is_one_of<Command, StartInstance, SendRecord>
                                         ? Admission::Load::start

@@ -159,12 +159,12 @@ void migrate_subscriptions(Stage& stage, const Arguments& with) {
   const bool latest = with.required_text("to") == "latest";
   stage.engine().execute(
       MigrateSubscriptions{stage.definition(with).id, with.object("correlation"),
-                           latest ? DefinitionId{} : stage.definition(with, "to").id});
+                           latest ? DefinitionId{} : stage.definition(with, "to").id, true});
 }
 
 void delete_subscriptions(Stage& stage, const Arguments& with) {
   stage.engine().execute(
-      DeleteSubscriptions{stage.definition(with).id, with.object("correlation")});
+      DeleteSubscriptions{stage.definition(with).id, with.object("correlation"), true});
 }
 
 void set_variables(Stage& stage, const Arguments& with) {
@@ -194,7 +194,7 @@ void migrate(Stage& stage, const Arguments& with) {
     const auto found = stage.engine().execute(FindInstances{stage.filter(with)}).items;
     if (found.empty()) throw Error{ErrorCode::not_found, "the instance has ended"};
     command.source = found.front().definition;
-    command.instances = {found.front().id};
+    command.instances = std::vector{found.front().id};
   }
   for (const auto& pair : with.object("map")) command.renamed[pair.key()] = to_text(pair.value());
   const Migration migration = stage.engine().execute(std::move(command));

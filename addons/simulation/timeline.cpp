@@ -48,7 +48,7 @@ std::vector<std::string> operate(std::size_t entry, World& world, const Executor
   }
   if (const auto& move = change.migrate_subscriptions) {
     done.push_back(move_all(world, *move, "subscription", [&](DefinitionId from, DefinitionId to) {
-      return engine.execute(MigrateSubscriptions{from, move->correlation, to});
+      return engine.execute(MigrateSubscriptions{from, move->correlation, to, true});
     }));
   }
   if (const auto& move = change.migrate_instances) {

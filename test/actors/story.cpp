@@ -23,7 +23,8 @@ InstanceId Story::start(const std::string& key, const std::string& business_key,
 }
 
 MessageBuilder Story::message(const std::string& name, const std::string& business_key) {
-  return engine->create_message_correlation(name).process_instance_business_key(business_key);
+  auto builder = engine->create_message_correlation(name);
+  return business_key.empty() ? builder : builder.process_instance_business_key(business_key);
 }
 
 std::string Story::where(InstanceId instance) {

@@ -13,7 +13,8 @@ Process order(const std::string& step, const std::string& tag, const std::string
 
 struct Versions : Story {
   std::string started_by_tag(const std::string& tag) {
-    return where(message("order").version_tag(tag).correlate().started.at(0).instance);
+    const CorrelateMessage command{.name = "order", .version_tag = tag};
+    return where(engine->execute(command).started.at(0).instance);
   }
 };
 

@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_CASE(elements_are_counted_through_steps_migration_and_reopening)
   Process changed = order;
   changed.steps.insert(changed.steps.begin(), task("check"));
   const DefinitionId second = define(changed);
-  engine->execute(MigrateInstances{first, second, {priced, resting}});
+  engine->execute(MigrateInstances{first, second, std::vector{priced, resting}});
   BOOST_TEST(counts(second) == "pay:1/1/0 ship:1/1/0 cancel:0/1/0 ");
   engine->cancel(unpriced);
   BOOST_TEST(counts(first) == "");

@@ -155,28 +155,22 @@ BOOST_AUTO_TEST_CASE(a_condition_that_holds_starts_a_process) {
   BOOST_TEST(!engine.evaluate_conditions({{"temperature", 30}}).unmatched.empty());
 }
 
-BOOST_AUTO_TEST_CASE(a_cursor_visits_each_instance_once) {
+BOOST_AUTO_TEST_CASE(each_instance_is_visited_once) {
   std::vector<signalbox::InstanceId> started(250);
   std::ranges::generate(started, [&] { return start("invoice", 17); });
   std::vector<signalbox::InstanceId> visited;
   const auto visit = [&](const signalbox::Instance& instance) { visited.push_back(instance.id); };
 
-  auto page = engine.create_instance_query().list_page(0, 100);
-  while (!page.empty()) {
-    for (const signalbox::Instance& instance : page) visit(instance);
-    page = engine.create_instance_query().after(page.back().id).list_page(0, 100);
-  }
+  engine.create_instance_query().definition_key("invoice").for_each(visit);
   BOOST_TEST(visited == started);
 }
 
 BOOST_AUTO_TEST_CASE(a_job_is_retried_becomes_an_incident_and_is_repaired) {
   std::atomic<int> tries = 0;
-  const auto charge = [&](signalbox::WaitId /*id*/, const signalbox::Value& /*order*/) {
-    return ++tries > 2;
-  };
+  const auto charge = [&](const std::string& /*key*/, int /*order*/) { return ++tries > 2; };
   engine.handle("charge-card",
                 [&](signalbox::Job job) {
-                  if (charge(job.id(), job.variable("orderId"))) {
+                  if (charge(to_string(job.id()), job.variable<int>("orderId"))) {
                     job.complete({{"paid", true}});
                   } else {
                     job.fail("the bank did not answer");
@@ -189,10 +183,10 @@ BOOST_AUTO_TEST_CASE(a_job_is_retried_becomes_an_incident_and_is_repaired) {
   engine.advance(1s);
   BOOST_TEST(engine.create_incident_query().list().at(0).message == "the bank did not answer");
 
-  for (const signalbox::Incident& incident : engine.create_incident_query().list_page(0, 100)) {
+  engine.create_incident_query().for_each([&](const signalbox::Incident& incident) {
     engine.set_variables(incident.id.instance, {{"card", "the new one"}});
     engine.retry_incident(incident.id);
-  }
+  });
   BOOST_TEST(waiting_at("packed") == 1U);
 }
 
@@ -225,10 +219,10 @@ BOOST_AUTO_TEST_CASE(a_task_is_claimed_and_completed_and_leaves_history) {
   engine.complete_task(tasks.at(0).id, {{"approved", true}});
 
   auto loan = engine.create_instance_query().ended().business_key("L-1").single_result();
-  signalbox::Variables outcome = engine.variables(loan->id);
+  bool approved = signalbox::variable_of<bool>(engine.variables(loan->id), "approved");
   std::vector<signalbox::Activity> path = engine.create_activity_query(loan->id).list();
 
-  BOOST_TEST(outcome.at("approved").as_bool());
+  BOOST_TEST(approved);
   BOOST_REQUIRE(path.size() == 3U);
   BOOST_TEST(path[1].element == "decide");
 }

@@ -251,7 +251,7 @@ BOOST_AUTO_TEST_CASE(events_racing_a_subscription_migration_each_start_one_insta
   subscribe_watcher(engine, false);
   race_events_with(engine, [&](std::size_t turn) {
     const DefinitionId fresh = deploy_watcher(engine, "manualSubscription", turn + 1);
-    engine.execute(MigrateSubscriptions{std::exchange(version, fresh)});
+    engine.execute(MigrateSubscriptions{.definition = std::exchange(version, fresh), .all = true});
     return fresh;
   });
 }

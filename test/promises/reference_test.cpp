@@ -263,9 +263,11 @@ class Duel {
     const DefinitionId version = dice_.pick(subscribable_);
     const bool is_case = dice_.one_in(3);
     switch (dice_.below(6)) {
-      case 3: both(MigrateSubscriptions{version, selection}); break;
-      case 4: both(MigrateSubscriptions{version, selection, dice_.pick(subscribable_)}); break;
-      case 5: both(DeleteSubscriptions{version, selection}); break;
+      case 3: both(MigrateSubscriptions{version, selection, {}, true}); break;
+      case 4:
+        both(MigrateSubscriptions{version, selection, dice_.pick(subscribable_), true});
+        break;
+      case 5: both(DeleteSubscriptions{version, selection, true}); break;
       default:
         both(Subscribe{kind(is_case), is_case ? "claim" : "flow", values(), !dice_.one_in(3)});
     }

@@ -9,7 +9,8 @@
 namespace signalbox {
 
 /// Any callable that takes a `Result<T>`, move-only ones too. It runs exactly once, on the engine's
-/// callback thread, where a blocking call throws `invalid_state`. What it throws is dropped.
+/// callback thread, where a blocking call throws `invalid_state`. What it throws goes to
+/// `Options::log`.
 ///
 /// Only a refusal runs on the caller's own thread, inside the `_async` call: once the engine is
 /// closed, or while more than `max_in_flight` refusals wait for a slow callback.

@@ -25,22 +25,34 @@ class Machine;
 /// A blocking call returns when the command and its consequences are on disk, or throws `Error`.
 /// One that would deadlock throws `invalid_state`: any from a callback or from a host actor on the
 /// engine's scheduler, and `wait_idle`, `advance` and `close` from a handler.
-/// See <signalbox/operations.hpp> for the short forms, such as `complete_task` and `cancel`.
+///
+/// Each `create_` function returns a builder: see <signalbox/builders/builder.hpp>. The short
+/// forms, such as `complete_task` and `cancel`, are in <signalbox/operations.hpp>.
 class Engine : public Operations {
  public:
-  /// Opens or creates the store, and finishes what a crash left undone. Throws `storage`.
+  /// Opens or creates the store, and finishes what a crash left undone. Throws `storage`, or
+  /// `invalid_argument` for an option.
   explicit Engine(Options options);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
-  /// Deploys BPMN, CMMN, `.event` and `.channel` files together. The same bytes again change
-  /// nothing. Throws `invalid_model`, with all their problems.
+  /// Deploys BPMN, CMMN, `.event` and `.channel` files together. It changes nothing if they are
+  /// the latest deployment of their keys. Throws `not_found` for a file that cannot be read, and
+  /// `invalid_model` with all their problems.
   Deployment deploy(const std::vector<std::filesystem::path>& files);
   void deploy_async(const std::vector<std::filesystem::path>& files, Callback<Deployment> done);
+  /// Also changes nothing if they are an older deployment, so a service can name each of its live
+  /// versions at each start. To go back to an older one, use `deploy`.
+  Deployment deploy_once(const std::vector<std::filesystem::path>& files);
+  void deploy_once_async(const std::vector<std::filesystem::path>& files,
+                         Callback<Deployment> done);
   /// The ending of `name` says what kind of file the text is.
   Deployment deploy_text(std::string name, std::string text);
   void deploy_text_async(std::string name, std::string text, Callback<Deployment> done);
+
+  // These three never block, and last until the engine closes. The engine keeps the function:
+  // what it refers to must outlive the engine, or its `close()`.
 
   /// Serves a topic's jobs on the handler threads, in place of any handler that it had.
   /// Jobs wait until their topic has one.
@@ -48,7 +60,8 @@ class Engine : public Operations {
   /// Gives an outbound channel's events to `transport`, at least once. They wait until then.
   void attach(std::string channel, Transport transport);
   /// Calls `listener`, as a callback, for what happens to instances from now on, once it is
-  /// durable. Events are not stored: a crash can lose those not yet heard.
+  /// durable. Events are not stored: a crash can lose those not yet heard, so give work that
+  /// must happen to a job.
   void on_instance_event(std::function<void(const InstanceEvent&)> listener);
 
   StartBuilder create_process_instance(std::string key) {
@@ -83,16 +96,16 @@ class Engine : public Operations {
     return SubscriptionBuilder{*this, {DefinitionKind::case_model}};
   }
   SubscriptionModification create_process_instance_start_event_subscription_modification() {
-    return SubscriptionModification{*this};
+    return SubscriptionModification{*this, {.all = true}};
   }
   SubscriptionModification create_case_instance_start_event_subscription_modification() {
-    return SubscriptionModification{*this};
+    return create_process_instance_start_event_subscription_modification();
   }
   SubscriptionDeletion create_process_instance_start_event_subscription_deletion() {
-    return SubscriptionDeletion{*this};
+    return SubscriptionDeletion{*this, {.all = true}};
   }
   SubscriptionDeletion create_case_instance_start_event_subscription_deletion() {
-    return SubscriptionDeletion{*this};
+    return create_process_instance_start_event_subscription_deletion();
   }
 
   InstanceQuery create_instance_query() { return InstanceQuery{*this}; }
@@ -118,7 +131,8 @@ class Engine : public Operations {
   /// Moves a manual clock forward. Timers fire in order, each at its own due time, and the engine
   /// is idle afterwards. Throws `invalid_state` without `Options::manual_clock`.
   void advance(Duration by);
-  /// Returns when no command, callback or handler is running and no timer is due.
+  /// Returns when no command, callback or handler is running and no timer is due. It does not
+  /// wait for a retry that is due later.
   void wait_idle();
   /// Waits as `wait_idle` does, and says when the next timer, retry, time-out or expiry is due.
   std::optional<TimePoint> next_due();

@@ -20,11 +20,13 @@ class Executor {
  public:
   explicit Executor(std::shared_ptr<actors::Gate> gate) : gate_{std::move(gate)} {}
 
-  /// Returns once the command and its consequences are durable. Throws `Error`.
+  /// Returns once the command and its consequences are durable. Throws `Error`. Besides its own
+  /// refusals, any command can get `limit_exceeded`, `storage`, or `invalid_state` after closing.
   template <class Command>
   typename Command::Result execute(Command command, const Origin& origin = {}) const;
 
-  /// Never blocks or throws: the callback gets the result or the refusal.
+  /// Never blocks or throws: the callback gets the result or the refusal, which is `overloaded`
+  /// past `Options::max_in_flight`.
   template <class Command>
   void execute_async(Command command, Callback<typename Command::Result> callback,
                      const Origin& origin = {}) const;

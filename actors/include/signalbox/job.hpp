@@ -32,7 +32,7 @@ class Job {
   Job& operator=(Job&&) noexcept = default;
   ~Job() = default;
 
-  /// The same on each try: use it to make the work idempotent.
+  /// The same on each try: `to_string(job.id())` is a key that makes the work idempotent.
   [[nodiscard]] WaitId id() const;
   [[nodiscard]] InstanceId instance() const { return id().instance; }
   [[nodiscard]] const std::string& topic() const;
@@ -44,6 +44,11 @@ class Job {
   [[nodiscard]] const Variables& headers() const;
   /// One variable as the task sees it, or null if there is none.
   [[nodiscard]] const Value& variable(std::string_view name) const;
+  /// The same as a C++ type, such as `variable<int>("items")`: see `variable_of`.
+  template <class T>
+  [[nodiscard]] T variable(std::string_view name) const {
+    return detail::convert<T>(name, variable(name));
+  }
   /// All of them. The first call copies large lists, which `variable` does not.
   [[nodiscard]] const Variables& variables() const;
   /// Fires on a time-out, when the task is cancelled or suspended, and when the engine closes.
@@ -66,6 +71,7 @@ class Job {
   std::shared_ptr<actors::JobTicket> ticket_;
 };
 
+/// Runs on several threads at once, and at least once for each job.
 using JobHandler = std::function<void(Job)>;
 
 struct TopicOptions {

@@ -9,7 +9,8 @@
 #include <memory>
 #include <string>
 
-// The engine for hosts that are made of CAF actors. Messages stay inside the process.
+// The engine for hosts that are made of CAF actors. Messages stay inside the process. Any thread
+// may call these. `mailbox` throws `invalid_state` under `Options::scheduler_seed`.
 
 namespace signalbox {
 
@@ -24,6 +25,7 @@ caf::actor mailbox(Engine& engine);
 /// The address of one instance. It stays good while the instance sleeps; after reopening, ask for
 /// it again by the same id. It answers `CorrelateMessage`, `GetVariables`, `SetVariables`,
 /// `SuspendInstance`, `CancelInstance`, `FindWaits` and `FindTasks`, and fills in the instance.
+/// Throws `invalid_argument` for an empty id.
 caf::actor mailbox(Engine& engine, InstanceId instance);
 
 /// Sends each job of the topic to `worker`, as a `SharedJob`. Finish it with an `_async` call.

@@ -3,30 +3,23 @@
 #include <signalbox/commands.hpp>
 #include <signalbox/executor.hpp>
 
+#include <optional>
 #include <string>
 #include <utility>
 
 namespace signalbox {
 
-/// The short forms of `Engine`: a blocking call and its `_async` twin for each plain command. The
-/// command structs say what each does and when it is refused.
+/// The short forms of `Engine`: a blocking call and its `_async` twin for each plain command. Any
+/// thread may call them. The command structs say what each does and when it is refused.
 class Operations : public Executor {
  public:
   using Executor::Executor;
 
-  Receipt correlate_message(std::string name, std::string business_key = {},
-                            Variables variables = {}) {
-    return execute(CorrelateMessage{.name = std::move(name),
-                                    .business_key = std::move(business_key),
-                                    .variables = std::move(variables)});
-  }
-  void correlate_message_async(std::string name, std::string business_key, Variables variables,
-                               Callback<Receipt> done) {
-    execute_async(CorrelateMessage{.name = std::move(name),
-                                   .business_key = std::move(business_key),
-                                   .variables = std::move(variables)},
-                  std::move(done));
-  }
+  /// An empty `business_key` gets `invalid_argument`: pass `std::nullopt` for none.
+  Receipt correlate_message(std::string name, std::optional<std::string> business_key = {},
+                            Variables variables = {});
+  void correlate_message_async(std::string name, std::optional<std::string> business_key,
+                               Variables variables, Callback<Receipt> done);
   Receipt receive_event(std::string key, Variables payload) {
     return execute(ReceiveEvent{std::move(key), std::move(payload)});
   }
@@ -76,10 +69,12 @@ class Operations : public Executor {
   void complete_task_async(WaitId task, Variables variables, Callback<Done> done) {
     execute_async(CompleteTask{task, std::move(variables)}, std::move(done));
   }
+  /// Refused with `invalid_state` if someone else has it.
   void claim(WaitId task, std::string user) { execute(AssignTask{task, std::move(user), true}); }
   void claim_async(WaitId task, std::string user, Callback<Done> done) {
     execute_async(AssignTask{task, std::move(user), true}, std::move(done));
   }
+  /// Takes it from whoever has it. An empty `user` is no one.
   void set_assignee(WaitId task, std::string user) { execute(AssignTask{task, std::move(user)}); }
   void set_assignee_async(WaitId task, std::string user, Callback<Done> done) {
     execute_async(AssignTask{task, std::move(user)}, std::move(done));
@@ -93,6 +88,7 @@ class Operations : public Executor {
     execute_async(RescheduleTimer{timer, due}, std::move(done));
   }
 
+  /// Also of an instance that has ended, while history keeps it.
   Variables variables(InstanceId instance) { return execute(GetVariables{instance}); }
   void variables_async(InstanceId instance, Callback<Variables> done) {
     execute_async(GetVariables{instance}, std::move(done));

@@ -29,6 +29,8 @@ struct Steering;
 
 enum class LogLevel : std::uint8_t { info, warning, error };
 
+std::string_view to_string(LogLevel level);
+
 /// An engine's share of an application that runs on several. A store keeps its `index` and `count`
 /// for good, and its instance ids leave `index` when divided by `count`.
 ///
@@ -42,6 +44,7 @@ struct Partition {
   std::function<std::uint32_t(std::string_view key)> owner_of{};
 };
 
+/// How an engine is opened. Only `store` is needed.
 struct Options {
   /// The folder of the store, which is created if need be. Required, unless `throwaway`.
   std::filesystem::path store{};
@@ -70,6 +73,7 @@ struct Options {
   unsigned actor_threads = 1;
   /// Threads that run job handlers and outbound transports. They start as they are needed.
   unsigned handler_threads = 16;
+  /// Unset, the engine has one of its own.
   std::shared_ptr<HostSystem> actor_system{};
   /// Hears of openings, deployments, incidents and faults that no caller learns of. It runs as a
   /// callback does. Lines are dropped while `max_in_flight` of them wait for it.

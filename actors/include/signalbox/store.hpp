@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-// Tools for a store's folder. None needs an engine; see also `Engine::backup`.
+// Tools for a store's folder. None needs an engine, and any thread may call them.
 
 namespace signalbox {
 

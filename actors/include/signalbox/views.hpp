@@ -33,6 +33,7 @@ struct Definition {
   std::size_t incidents = 0;
 };
 
+/// Files that were deployed together.
 struct Deployment {
   DeploymentId id{};
   bool unchanged = false;                 ///< These bytes were deployed already, under this id.
@@ -79,6 +80,7 @@ struct ElementCount {
   std::size_t incidents = 0;
 };
 
+/// A run of a process or case.
 struct Instance {
   InstanceId id{};
   DefinitionId definition{};
@@ -103,6 +105,7 @@ struct Execution {
   std::string element{};
 };
 
+/// Something that an instance waits for. `id.instance` is that instance.
 struct Wait {
   WaitId id{};
   ExecutionId execution{};
@@ -130,6 +133,7 @@ struct Task : Wait {
   std::string description{};
 };
 
+/// An element that a failure has stopped, until it is retried.
 struct Incident : Wait {
   std::string message{};
 };
@@ -244,6 +248,7 @@ struct Migration {
   std::vector<Obstacle> obstacles{};  ///< These instances stay as they were.
 };
 
+/// What `Engine::on_instance_event` tells.
 struct InstanceEvent {
   enum class Kind : std::uint8_t { started, completed, cancelled, suspended, resumed, incident };
 

@@ -190,9 +190,7 @@ void arrive(Host& host, std::uint32_t partition, const Call& call, const Origin&
       const auto is_elsewhere = [&](InstanceId id) {
         return id.value % host.share.count != partition;
       };
-      if (std::erase_if(command.instances, is_elsewhere) > 0 && command.instances.empty()) {
-        return done(wire::encode(Migration{}));
-      }
+      if (command.instances) std::erase_if(*command.instances, is_elsewhere);
     }
     host.engines.at(partition).execute_async(
         std::move(command), encoding<typename Command::Result>(std::move(done)), origin);

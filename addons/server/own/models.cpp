@@ -217,17 +217,19 @@ void subscribe(Call& call) {
 
 void migrate_subscriptions(Call& call) {
   Input& in = call.in();
+  const auto definition = in.need<DefinitionId>("definition");
+  const auto values = in.find<Variables>("correlation");
   answer(call,
-         MigrateSubscriptions{in.need<DefinitionId>("definition"), in.get<Variables>("correlation"),
-                              in.get<DefinitionId>("target")},
+         MigrateSubscriptions{definition, values.value_or(Variables{}),
+                              in.get<DefinitionId>("target"), !values},
          count_shape);
 }
 
 void delete_subscriptions(Call& call) {
   Input& in = call.in();
-  answer(call,
-         DeleteSubscriptions{in.need<DefinitionId>("definition"), in.get<Variables>("correlation")},
-         count_shape);
+  const auto definition = in.need<DefinitionId>("definition");
+  const auto values = in.find<Variables>("correlation");
+  answer(call, DeleteSubscriptions{definition, values.value_or(Variables{}), !values}, count_shape);
 }
 
 constexpr auto model_routes = std::to_array<Route>({

@@ -5,7 +5,10 @@
 #include <cstddef>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
+
+// Reading and checking files with no engine. Any thread may call these.
 
 namespace signalbox {
 
@@ -21,6 +24,10 @@ Resource load_resource(const std::filesystem::path& file);
 /// The file's characters in UTF-8, with no byte order mark, whatever it was saved in. An XML
 /// declaration still names the original encoding. Throws `invalid_model`.
 std::string text_of(const Resource& resource);
+
+/// The line on which a JSON file has the value at this JSON pointer, or else the nearest value on
+/// the way to it. Throws `invalid_model` if the file is not JSON.
+std::size_t line_of(const Resource& json, std::string_view pointer);
 
 /// Something wrong, or probably wrong, at a place in a file.
 struct Problem {
@@ -46,7 +53,7 @@ struct CheckReport {
   std::vector<Problem> warnings{};             ///< What will run but is probably a mistake.
 };
 
-/// Reads the files as one deployment would, with no engine. Safe to call from any thread.
+/// Reads the files as one deployment would. What is wrong with them is reported, not thrown.
 CheckReport check(const std::vector<Resource>& resources);
 
 }  // namespace signalbox

@@ -50,10 +50,12 @@ class Result {
   [[nodiscard]] bool has_value() const { return outcome_.index() == 0; }
   explicit operator bool() const { return has_value(); }
 
-  /// Throws the error if there is no value.
+  /// These throw the error if there is no value.
   T& value() & { return checked(*this); }
   [[nodiscard]] const T& value() const& { return checked(*this); }
   T value() && { return std::move(checked(*this)); }
+  T& operator*() { return value(); }
+  const T& operator*() const { return value(); }
   T* operator->() { return &value(); }
   const T* operator->() const { return &value(); }
 

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <signalbox/error.hpp>
+
+#include <charconv>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <ostream>
 #include <string>
+#include <string_view>
+
+// Ids stay good across restarts. They compare and hash; `to_string` and `parse_id` take them to
+// text and back.
 
 namespace signalbox {
 
@@ -52,6 +59,29 @@ struct PartId {
 using WaitId = PartId<WaitNumber>;
 /// An active element of an instance: an activity, an event, a sub-process or a plan item.
 using ExecutionId = PartId<ScopeNumber>;
+
+/// Reads what `to_string` wrote, as in `parse_id<WaitId>("17:3")`. Throws `invalid_argument`.
+template <class AnyId>
+AnyId parse_id(std::string_view text) {
+  const auto read = [](std::string_view digits, auto& into) {
+    const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), into.value);
+    return fault == std::errc{} && end == digits.end();
+  };
+  AnyId id;
+  std::string example = "17";
+  if constexpr (requires { id.number; }) {
+    const std::size_t colon = text.find(':');
+    if (colon != std::string_view::npos && read(text.substr(0, colon), id.instance) &&
+        read(text.substr(colon + 1), id.number) && id.instance) {
+      return id;
+    }
+    example += ":3";
+  } else if (read(text, id) && id) {
+    return id;
+  }
+  throw Error{ErrorCode::invalid_argument, "expected an id such as " + example + ", found \"" +
+                                               std::string{text.substr(0, 60)} + '"'};
+}
 
 }  // namespace signalbox
 

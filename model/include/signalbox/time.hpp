@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+// Times are UTC, to the millisecond. Any thread may call these functions.
+
 namespace signalbox {
 
 using Duration = std::chrono::milliseconds;

@@ -2,13 +2,14 @@
 
 #include <signalbox/builders/builder.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <vector>
 
 namespace signalbox {
 
-/// The terminal calls of every query.
+/// The terminal calls of every query. Answers come oldest first, and show only what is durable.
 template <class Self, class Command, class Item>
 class Query : public Builder<Self, Command> {
  public:
@@ -36,7 +37,10 @@ class Query : public Builder<Self, Command> {
   static Items items(Page<Item>&& page) { return std::move(page.items); }
   static std::size_t size(Page<Item>&& page) { return page.count; }
   static std::optional<Item> only(Page<Item>&& page) {
-    if (page.count > 1) throw Error{ErrorCode::ambiguous, "expected one result, found several"};
+    if (page.count > 1) {
+      throw Error{ErrorCode::ambiguous,
+                  "expected one result, found several. Add a filter, or use list()."};
+    }
     if (page.count == 0) return std::nullopt;
     return std::move(page.items.front());
   }
@@ -69,13 +73,21 @@ class QueryInInstances : public Query<Self, Command, Item> {
  public:
   using Query<Self, Command, Item>::Query;
 
-  Self& instance_id(InstanceId id) { return this->set(in().instance, id); }
-  Self& business_key(std::string key) { return this->set(in().business_key, std::move(key)); }
-  Self& definition_key(std::string key) { return this->set(in().definition_key, std::move(key)); }
-  Self& definition_id(DefinitionId id) { return this->set(in().definition, id); }
-  Self& version_tag(std::string tag) { return this->set(in().version_tag, std::move(tag)); }
+  Self& instance_id(InstanceId id) { return this->select(in().instance, id, "an instance id"); }
+  Self& business_key(std::string key) {
+    return this->select(in().business_key, std::move(key), "a business key");
+  }
+  Self& definition_key(std::string key) {
+    return this->select(in().definition_key, std::move(key), "a definition key");
+  }
+  Self& definition_id(DefinitionId id) {
+    return this->select(in().definition, id, "a definition id");
+  }
+  Self& version_tag(std::string tag) {
+    return this->select(in().version_tag, std::move(tag), "a version tag");
+  }
   Self& newest_first() { return this->set(in().newest_first, true); }
-  /// Only instances that come later. Unlike `first`, it pages through a million at an even cost.
+  /// Only instances that come later: a cursor, whose cost does not grow as that of `first` does.
   Self& after(InstanceId id) { return this->set(in().after, id); }
   Self& suspended() { return this->set(in().suspended, true); }
   Self& active() { return this->set(in().suspended, false); }
@@ -100,8 +112,36 @@ class QueryInInstances : public Query<Self, Command, Item> {
     return definition_key(std::move(key));
   }
 
+  /// Calls `visit` with each result, on this thread, fetching a page at a time. `visit` may call
+  /// the engine. Whatever matches from start to end is visited exactly once.
+  template <std::invocable<const Item&> Visit>
+  void for_each(Visit visit) {
+    constexpr std::size_t page_size = 1024;
+    for (Self rest = this->self();;) {
+      std::vector<Item> page = rest.list_page(0, page_size);
+      const bool is_last = page.size() < page_size;
+      if (!is_last) rest.after(round_off(page));
+      for (const Item& item : page) visit(item);
+      if (is_last) return;
+    }
+  }
+
  private:
   InstanceFilter& in() { return this->command_.in; }
+
+  static InstanceId owner(InstanceId id) { return id; }
+  template <class Number>
+  static InstanceId owner(PartId<Number> id) {
+    return id.instance;
+  }
+
+  /// Makes a full page end with the whole of its last instance, which it returns.
+  InstanceId round_off(std::vector<Item>& page) {
+    const InstanceId last = owner(page.back().id);
+    std::erase_if(page, [last](const Item& item) { return owner(item.id) == last; });
+    for (Item& item : Self{this->self()}.instance_id(last).list()) page.push_back(std::move(item));
+    return last;
+  }
 };
 
 }  // namespace signalbox

@@ -19,16 +19,17 @@ class CorrelationValuesBuilder : public Builder<Self, Command> {
     return this->put(this->command_.correlation, name, std::forward<T>(value));
   }
   Self& add_correlation_parameter_values(const Variables& values) {
-    return this->put_all(this->command_.correlation, values);
+    return this->select_all(this->command_.correlation, values, "a map of correlation values");
   }
 };
 
+/// Lets events with these correlation values, of which it needs one, start the latest version.
 class SubscriptionBuilder : public CorrelationValuesBuilder<SubscriptionBuilder, Subscribe> {
  public:
   using CorrelationValuesBuilder::CorrelationValuesBuilder;
 
   SubscriptionBuilder& process_definition_key(std::string key) {
-    return set(command_.definition_key, std::move(key));
+    return select(command_.definition_key, std::move(key), "a definition key");
   }
   SubscriptionBuilder& case_definition_key(std::string key) {
     return process_definition_key(std::move(key));
@@ -44,7 +45,8 @@ class SubscriptionBuilder : public CorrelationValuesBuilder<SubscriptionBuilder,
   }
 };
 
-/// Each terminal call says how many subscriptions it moved.
+/// Moves the subscription with exactly the given values or, with none given, all of a version's.
+/// Each terminal call says how many it moved.
 class SubscriptionModification
     : public CorrelationValuesBuilder<SubscriptionModification, MigrateSubscriptions> {
  public:
@@ -52,7 +54,7 @@ class SubscriptionModification
   using Moved = Callback<std::size_t>;
 
   SubscriptionModification& process_definition_id(DefinitionId id) {
-    return set(command_.definition, id);
+    return select(command_.definition, id, "a definition id");
   }
   SubscriptionModification& case_definition_id(DefinitionId id) {
     return process_definition_id(id);
@@ -60,8 +62,8 @@ class SubscriptionModification
 
   std::size_t migrate_to_process_definition(DefinitionId id) { return executor_->execute(to(id)); }
   std::size_t migrate_to_case_definition(DefinitionId id) { return executor_->execute(to(id)); }
-  std::size_t migrate_to_latest_process_definition() { return executor_->execute(to({})); }
-  std::size_t migrate_to_latest_case_definition() { return executor_->execute(to({})); }
+  std::size_t migrate_to_latest_process_definition() { return executor_->execute(to_latest()); }
+  std::size_t migrate_to_latest_case_definition() { return executor_->execute(to_latest()); }
 
   void migrate_to_process_definition_async(DefinitionId id, Moved done) {
     executor_->execute_async(to(id), std::move(done));
@@ -70,23 +72,27 @@ class SubscriptionModification
     executor_->execute_async(to(id), std::move(done));
   }
   void migrate_to_latest_process_definition_async(Moved done) {
-    executor_->execute_async(to({}), std::move(done));
+    executor_->execute_async(to_latest(), std::move(done));
   }
   void migrate_to_latest_case_definition_async(Moved done) {
-    executor_->execute_async(to({}), std::move(done));
+    executor_->execute_async(to_latest(), std::move(done));
   }
 
  private:
-  const MigrateSubscriptions& to(DefinitionId id) { return set(command_.target, id).command_; }
+  const MigrateSubscriptions& to(DefinitionId id) {
+    return select(command_.target, id, "a definition id").command_;
+  }
+  const MigrateSubscriptions& to_latest() { return set(command_.target, DefinitionId{}).command_; }
 };
 
+/// Deletes the subscription with exactly the given values or, with none given, all of a version's.
 class SubscriptionDeletion
     : public CorrelationValuesBuilder<SubscriptionDeletion, DeleteSubscriptions> {
  public:
   using CorrelationValuesBuilder::CorrelationValuesBuilder;
 
   SubscriptionDeletion& process_definition_id(DefinitionId id) {
-    return set(command_.definition, id);
+    return select(command_.definition, id, "a definition id");
   }
   SubscriptionDeletion& case_definition_id(DefinitionId id) { return process_definition_id(id); }
 
@@ -97,11 +103,12 @@ class SubscriptionDeletion
   }
 };
 
+/// Moves instances to another version. One that cannot move stays, and is named in the result.
 class MigrationBuilder : public Builder<MigrationBuilder, MigrateInstances> {
  public:
   using Builder::Builder;
 
-  /// Only these, instead of all instances of the source version.
+  /// Only these, instead of all instances of the source version. An empty list moves none.
   MigrationBuilder& instance_ids(std::vector<InstanceId> ids) {
     return set(command_.instances, std::move(ids));
   }

@@ -7,7 +7,10 @@
 #include <string>
 #include <vector>
 
-// In each of these, an empty string or id means "not given". Commands with the same `ordering_key`
+// In each of these, an empty string or id means "not given": check a key that comes from outside,
+// or use a builder, which does.
+//
+// Commands with the same `ordering_key`
 // take effect in the order submitted; it defaults to the business key, correlation key or instance.
 // A repeat with the same `message_id` or `request_id` has no effect, and gets the first answer.
 // An id counts together with the command's kind, name, business key, correlation key and instance.

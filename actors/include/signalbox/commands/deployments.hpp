@@ -9,7 +9,8 @@
 
 namespace signalbox {
 
-/// All the files or none. Refusal: `invalid_model`, with every problem on a line of its own.
+/// All the files or none. It changes nothing if they are the latest deployment of their keys.
+/// Refusal: `invalid_model`, with every problem on a line of its own.
 struct Deploy {
   using Result = Deployment;
   std::vector<Resource> resources{};
@@ -17,6 +18,7 @@ struct Deploy {
   /// Labels, which are kept and mean nothing to the engine.
   std::string name{};
   std::string source{};
+  bool once = false;  ///< Also change nothing if they are an older deployment.
 };
 
 /// Refusal: `invalid_state` while one of its definitions has instances or queued records.
@@ -49,19 +51,23 @@ struct Subscribe {
   bool follow_latest = true;
 };
 
-/// Moves a version's subscriptions: all, or those with exactly these values. Says how many.
+// These two act on a version's subscription that has exactly the `correlation` values, and say how
+// many they changed. With no values they take every subscription if `all` is set, and get
+// `invalid_argument` if it is not.
+
 struct MigrateSubscriptions {
   using Result = std::size_t;
   DefinitionId definition{};
   Variables correlation{};
   DefinitionId target{};  ///< Nothing for the latest version.
+  bool all = false;
 };
 
-/// Deletes a version's subscriptions: all, or those with exactly these values. Says how many.
 struct DeleteSubscriptions {
   using Result = std::size_t;
   DefinitionId definition{};
   Variables correlation{};
+  bool all = false;
 };
 
 /// Starts, resumes, pauses or stops the run of a signal ID.

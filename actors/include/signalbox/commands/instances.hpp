@@ -38,7 +38,7 @@ struct CompleteTask {
 struct AssignTask {
   using Result = Done;
   WaitId task{};
-  std::string assignee{};  ///< Empty for no one.
+  std::string assignee{};  ///< Empty for no one, which a claim must not be.
   bool claim = false;      ///< Refuse with `invalid_state` if someone else has it.
 };
 
@@ -58,7 +58,8 @@ struct GetVariables {
   using Result = Variables;
   InstanceId instance{};
   ScopeNumber scope{};
-  bool local = false;  ///< Only the scope's own.
+  bool local = false;            ///< Only the scope's own.
+  bool with_type_notes = false;  ///< See `type_note_prefix`.
 };
 
 /// Sets and removes variables of the instance, or local ones of a scope in it.
@@ -106,8 +107,8 @@ struct MigrateInstances {
   using Result = Migration;
   DefinitionId source{};
   DefinitionId target{};
-  std::vector<InstanceId> instances{};           ///< Empty for all of `source`.
-  std::map<std::string, std::string> renamed{};  ///< Other elements keep their ids.
+  std::optional<std::vector<InstanceId>> instances{};  ///< Unset: all of `source`.
+  std::map<std::string, std::string> renamed{};        ///< Other elements keep their ids.
   bool dry_run = false;
 };
 

@@ -14,7 +14,8 @@
 
 namespace signalbox {
 
-/// Locks jobs that are ready: within a topic, the most urgent first, then the oldest.
+/// Locks jobs that are ready: within a topic, the most urgent first, then the oldest. It takes no
+/// further job once those that it has carry 32 MiB of variables.
 struct LockJobs {
   using Result = std::vector<LockedJob>;
 
@@ -32,6 +33,7 @@ struct LockJobs {
   /// How long to wait for a first job. A command that waits holds up no other, nor `wait_idle`,
   /// and is answered when the engine closes.
   Duration wait{};
+  bool with_type_notes = false;  ///< See `type_note_prefix`.
 };
 
 /// Locks one job from now on. Refusal: `invalid_state` if someone else has it, or if it is to

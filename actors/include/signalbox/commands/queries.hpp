@@ -10,7 +10,7 @@
 #include <vector>
 
 // Queries answer in the order of ids, oldest first unless asked. An empty string or id filters
-// nothing.
+// nothing: check one that comes from outside, or use a builder, which does.
 
 namespace signalbox {
 
@@ -102,6 +102,7 @@ struct FindPlanItems {
   Paging paging{};
 };
 
+/// The path of an instance. It is recorded only under `History::activities`.
 struct FindActivities {
   using Result = Page<Activity>;
   InstanceId instance{};
