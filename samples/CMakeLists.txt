@@ -20,6 +20,9 @@ endforeach()
 
 target_link_libraries(signalbox-host-actors PRIVATE signalbox_dependency::caf)
 
+set_tests_properties(sample-first PROPERTIES
+  PASS_REGULAR_EXPRESSION [["orderId":17,"paid":true,"reason":"too slow"]])
+
 signalbox_spawns_without_arguments(host_actors.cpp)
 
 signalbox_add_folders()

@@ -1,4 +1,4 @@
-# A user's project. ../run copies it out of the checkout, with the example as its main.cpp.
+# A user's project. ../run copies it out of the checkout, and builds it against the package.
 cmake_minimum_required(VERSION 3.25)
 project(service LANGUAGES CXX)
 
@@ -10,6 +10,13 @@ else()
   find_package(signalbox 0.1 REQUIRED)
 endif()
 
-add_executable(service main.cpp)
-target_compile_options(service PRIVATE -Wall -Wextra -Wpedantic -Werror)
-target_link_libraries(service PRIVATE signalbox::signalbox)
+add_compile_options(-Wall -Wextra -Wpedantic -Werror)
+
+add_executable(order-service main.cpp order_service.cpp)
+target_link_libraries(order-service PRIVATE signalbox::signalbox)
+
+# ../run adds this file from the samples.
+if(EXISTS "${PROJECT_SOURCE_DIR}/design_example.cpp")
+  add_executable(design-example design_example.cpp)
+  target_link_libraries(design-example PRIVATE signalbox::signalbox)
+endif()
