@@ -25,13 +25,23 @@ struct Allowance {
   rlim_t cpu_seconds = 10;
 };
 
-inline void confine(Allowance allowance) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  allowance.memory = RLIM_INFINITY;  // Sanitizers reserve terabytes.
+constexpr bool sanitized = true;
+#elif defined(__has_feature)
+constexpr bool sanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
+#else
+constexpr bool sanitized = false;
 #endif
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(NDEBUG)
-  allowance.cpu_seconds *= 30;
+
+#ifdef NDEBUG
+constexpr bool slow_build = sanitized;
+#else
+constexpr bool slow_build = true;
 #endif
+
+inline void confine(Allowance allowance) {
+  if (sanitized) allowance.memory = RLIM_INFINITY;  // Sanitizers reserve terabytes.
+  if (slow_build) allowance.cpu_seconds *= 30;
   const rlimit memory{allowance.memory, allowance.memory};
   const rlimit time{allowance.cpu_seconds, allowance.cpu_seconds};
   if (setrlimit(RLIMIT_AS, &memory) != 0 || setrlimit(RLIMIT_CPU, &time) != 0) _exit(1);
