@@ -125,6 +125,34 @@ std::string obstacle_at(const Route& route, const Scope& scope) {
   return {};
 }
 
+/// The local variables of the scopes that dissolve, by the scope that inherits them.
+using Bequests = std::map<std::pair<ScopeNumber, std::string_view>, const Value*>;
+
+const Value* seen_from(const Scope& scope, std::string_view name, const Bequests& bequests) {
+  for (const Scope* at = &scope; at != nullptr; at = at->parent) {
+    if (const Value* own = at->variables.if_contains(name)) return own;
+    const auto inherited = bequests.find({at->number, name});
+    if (inherited != bequests.end()) return inherited->second;
+  }
+  return nullptr;
+}
+
+/// Empty unless one of the scope's variables would hide or overwrite another value.
+std::string obstacle_to_dissolving(const Route& route, const Scope& scope, Bequests& bequests) {
+  const Scope& heir = route.surviving_parent(scope);
+  for (const auto& local : scope.variables) {
+    const std::string_view name = local.key();
+    const Value* other = seen_from(heir, name, bequests);
+    bequests.try_emplace({heir.number, name}, &local.value());
+    if (other == nullptr || same_value(*other, local.value())) continue;
+    return fmt::format(
+        "expected the local variable '{}' to outlive '{}', found another value of that name around "
+        "it; remove one of them, or map the sub-process to another",
+        name, route.from.elements[scope.element].id);
+  }
+  return {};
+}
+
 /// The events that wait on the scope for other elements.
 std::vector<ElementIndex> catchers_on(const Process& process, const Scope& scope) {
   const Node& node = process.nodes[scope.element];
@@ -157,6 +185,7 @@ class Mover {
     for (const Scope* scope : State::subtree(run_.state.root())) {
       if (route_.dissolves(*scope)) {
         dissolved.push_back(scope);
+        run_.state.set_variables(route_.surviving_parent(*scope), scope->variables);
       } else {
         const Scope* parent = scope->parent != nullptr ? &route_.surviving_parent(*scope) : nullptr;
         places.push_back({scope, parent, scope->element, route_.is_nested(*scope)});
@@ -265,9 +294,12 @@ std::vector<std::string> Process::migration_obstacles(const State& state, const 
   }
   const Route route{*from, *this, migrate};
   std::vector<bool> reported(from->nodes.size());
+  Bequests bequests;
   for (const Scope* scope : State::subtree(state.root())) {
-    if (reported[scope->element] || route.dissolves(*scope)) continue;
-    if (std::string obstacle = obstacle_at(route, *scope); !obstacle.empty()) {
+    if (reported[scope->element]) continue;
+    std::string obstacle = route.dissolves(*scope) ? obstacle_to_dissolving(route, *scope, bequests)
+                                                   : obstacle_at(route, *scope);
+    if (!obstacle.empty()) {
       obstacles.push_back(std::move(obstacle));
       reported[scope->element] = true;
     }
