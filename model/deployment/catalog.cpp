@@ -50,6 +50,28 @@ std::string narrowing(const VersionChoice& choice) {
   return {};
 }
 
+/// What there is instead of a version that fits. Empty if nothing comes near.
+std::string instead_of(const VersionChoice& choice, const Catalog& catalog) {
+  const auto line = catalog.versions(choice.kind, choice.key);
+  if (line.empty()) {
+    const DefinitionKind other = choice.kind == DefinitionKind::process ? DefinitionKind::case_model
+                                                                        : DefinitionKind::process;
+    if (catalog.versions(other, choice.key).empty()) return {};
+    return fmt::format("a {} with that key", to_string(other));
+  }
+  if (choice.tag.empty()) return {};
+  constexpr std::size_t most_listed = 8;
+  std::set<std::string_view> seen;
+  std::string tags;
+  for (auto newer = line.rbegin(); newer != line.rend(); ++newer) {
+    const std::string& tag = (*newer)->definition->version_tag;
+    if (tag.empty() || !seen.insert(tag).second) continue;
+    if (seen.size() > most_listed) return tags + " and older ones";
+    tags += fmt::format("{}'{}'", tags.empty() ? "only " : ", ", tag);
+  }
+  return tags.empty() ? "only versions with no tag" : tags;
+}
+
 }  // namespace
 
 void Version::check_may_start() const {
@@ -132,9 +154,12 @@ const Version& Catalog::version(const VersionChoice& choice) const {
   for (std::size_t older = line.size(); older-- > 0;) {
     if (fits(*line[older], choice)) return *line[older];
   }
-  throw refusal(ErrorCode::not_found, "expected a deployed {} '{}'{}, found none{}",
-                to_string(choice.kind), choice.key, narrowing(choice),
-                suggestion(by_key_.at(static_cast<std::size_t>(choice.kind)), choice.key));
+  std::string found = instead_of(choice, *this);
+  if (found.empty()) {
+    found = "none" + suggestion(by_key_.at(static_cast<std::size_t>(choice.kind)), choice.key);
+  }
+  throw refusal(ErrorCode::not_found, "expected a deployed {} '{}'{}, found {}",
+                to_string(choice.kind), choice.key, narrowing(choice), found);
 }
 
 const Version& Catalog::with_signal_id(std::string_view signal_id) const {

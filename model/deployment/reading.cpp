@@ -39,9 +39,28 @@ void check_names(const xml::Element& element) {
   for (const xml::Element& child : element.children) check_names(child);
 }
 
+/// What the engine does instead of using a file that the peers' users deploy beside their models.
+/// Empty for any other file.
+std::string_view instead_of_using(std::string_view file) {
+  const auto is_any = [file](std::initializer_list<std::string_view> endings) {
+    return std::ranges::any_of(endings, [&](auto one) { return boost::iends_with(file, one); });
+  };
+  if (is_any({".dmn", ".dmn11.xml"})) {
+    return "a decision becomes a job, for a handler or worker to decide";
+  }
+  if (is_any({".js", ".groovy", ".ftl"})) {
+    return "a script becomes a job, for a handler or worker to run";
+  }
+  if (is_any({".form", ".html"})) return "a task only names its form";
+  return is_any({".png", ".svg", ".jpg"}) ? "diagrams are drawn from the models" : "";
+}
+
 class BundleReader {
  public:
   void add(const Resource& resource) {
+    if (const std::string_view instead = instead_of_using(resource.name); !instead.empty()) {
+      return pass_over(resource, instead);
+    }
     const std::size_t problems = reading_.report.problems.size();
     read(resource);
     if (reading_.report.problems.size() == problems) doubt_accents(resource);
@@ -70,6 +89,14 @@ class BundleReader {
                   "expected a file name that ends in .bpmn, .cmmn, .xml, .event or .channel, "
                   "found another"});
     }
+  }
+
+  void pass_over(const Resource& resource, std::string_view instead) try {
+    check_file_size(resource.bytes.size());
+    reading_.report.warnings.push_back(
+        {.file = resource.name, .message = fmt::format("is stored but not used: {}", instead)});
+  } catch (const TextFault& fault) {
+    refuse({.file = resource.name, .message = fault.what()});
   }
 
   void doubt_accents(const Resource& resource) {

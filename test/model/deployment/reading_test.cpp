@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(a_file_is_told_by_its_name_and_a_model_by_its_namespace) {
 }
 
 BOOST_AUTO_TEST_CASE(the_problems_of_all_files_come_at_once_and_in_order) {
-  expect(check({{"z.png", ""},
+  expect(check({{"z.bpnm", ""},
                 {"b.bpmn", process(R"(id="a" s:signalId="enrich")")},
                 {"c.bpmn", process(R"(id="a")")},
                 {"d.bpmn", process(R"(id="d" s:signalId="enrich")")},
@@ -76,7 +76,17 @@ BOOST_AUTO_TEST_CASE(the_problems_of_all_files_come_at_once_and_in_order) {
          {"a.cmmn:3: expected well-formed XML",
           "c.bpmn:4: expected each process key once in a deployment, found 'a' here and in b.bpmn",
           "d.bpmn:4: expected each signal ID once", "f.event:1: expected each event key once",
-          "pom.xml:2: expected <definitions>", "z.png: expected a file name"});
+          "pom.xml:2: expected <definitions>", "z.bpnm: expected a file name"});
+}
+
+BOOST_AUTO_TEST_CASE(decisions_forms_scripts_and_pictures_are_passed_over_with_a_warning) {
+  const CheckReport report = check({{"a.dmn11.xml", "<definitions/>"},
+                                    {"b.form", "{"},
+                                    {"c.Groovy", "\xFF"},
+                                    {"d.png", std::string(max_file_size + 1, 'x')}});
+  expect(report.warnings, {"a.dmn11.xml: is stored but not used: a decision becomes a job",
+                           "b.form: is stored but not used", "c.Groovy: is stored but not used"});
+  expect(report.problems, {"d.png: expected a size"});
 }
 
 BOOST_AUTO_TEST_CASE(what_will_run_but_is_probably_a_mistake_is_a_warning) {
