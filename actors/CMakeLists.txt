@@ -7,7 +7,7 @@ signalbox_layer(actors
   commands/deployments.cpp commands/explain.cpp commands/history_queries.cpp
   commands/instances.cpp commands/job_ticket.cpp commands/mismatch.cpp commands/openings.cpp
   commands/prepare.cpp commands/queries.cpp commands/starts.cpp commands/subscriptions.cpp
-  commands/survey.cpp
+  commands/runs.cpp commands/survey.cpp
   instances/announcer.cpp instances/history.cpp instances/instance_actor.cpp
   instances/instance_pool.cpp instances/views.cpp
   routing/context.cpp routing/errand.cpp routing/lobby.cpp routing/outbox.cpp

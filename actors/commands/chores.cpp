@@ -15,6 +15,12 @@ namespace {
 
 constexpr std::size_t slice = 256;
 
+/// For a timer or job whose instance cannot be read or stepped. No caller hears of that.
+void log_set_aside(Context& context, std::string_view what, WaitId wait, const Error& why) {
+  context.gate->log(LogLevel::error, fmt::format("{} {} rests until the engine is opened again: {}",
+                                                 what, wait, why.message()));
+}
+
 /// `now` is when it was found due: the wall clock may have stepped back since.
 Routine<> fire(Context& context, Errand& errand, WaitId timer, TimePoint now) {
   const bool spins = context.timers.is_spinning(timer.instance);
@@ -32,7 +38,11 @@ Routine<> fire(Context& context, Errand& errand, WaitId timer, TimePoint now) {
       instance.apply(model::Occur{timer.number});
     }
   };
-  co_await errand.visit(timer.instance, act);
+  try {
+    co_await errand.visit(timer.instance, act);
+  } catch (const Error& error) {
+    log_set_aside(context, "timer", timer, error);
+  }
   co_await follow_through(context, errand);
   context.timers.note_firing(timer.instance, instant, context.now);
   co_return Done{};
@@ -47,17 +57,26 @@ std::unique_ptr<Errand> start_by_timer(model::DeclaredStart start) {
   });
 }
 
-Routine<JobContent> fetch(Errand& errand, WaitId job) {
+Routine<JobContent> fetch(Context& context, Errand& errand, WaitId job) {
   JobContent content;
   auto act = [&](InstanceActor& instance) { content = JobContent::of(instance, job.number); };
-  co_await errand.visit(job.instance, act);
+  try {
+    co_await errand.visit(job.instance, act);
+  } catch (const Error& error) {
+    // No handler will finish it, so it must not keep its place among the topic's jobs in flight.
+    if (error.code() != ErrorCode::not_found) {
+      context.jobs.apply({.open = false, .job = job});
+      log_set_aside(context, "job", job, error);
+    }
+    throw;
+  }
   co_return content;
 }
 
 /// Like any answer, the job's content waits until the step that made the job is durable.
 std::unique_ptr<Errand> hand_to_handler(Context& context, const std::shared_ptr<Attempt>& attempt) {
   auto errand = make_errand<JobContent>(
-      {}, [job = attempt->job](Context&, Errand& self) { return fetch(self, job); },
+      {}, [job = attempt->job](Context& engine, Errand& self) { return fetch(engine, self, job); },
       Callback<JobContent>{[&context, attempt](Result<JobContent> content) {
         if (!content) return;
         context.handlers.post(

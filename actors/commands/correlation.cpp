@@ -139,8 +139,7 @@ Routine<Receipt> perform(Context& context, Errand& errand, Correlation& correlat
   do {
     receipt = co_await route(context, errand, correlation, 0);
     errand.holds_group = false;
-    if (!receipt.unmatched.empty() &&
-        (!correlation.all || correlation.reach == Reach::start_only)) {
+    if (!receipt.unmatched.empty() && must_reach(correlation)) {
       const Error error = co_await no_match(context, errand, correlation);
       throw Error{error};
     }

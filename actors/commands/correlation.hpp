@@ -30,6 +30,11 @@ Openings openings_for(Context& context, const Correlation& correlation,
 Routine<Receipt> route(Context& context, Errand& errand, Correlation& correlation,
                        std::uint32_t depth);
 
+/// Whether a call is refused if it reaches nothing.
+inline bool must_reach(const Correlation& correlation) {
+  return !correlation.all || correlation.reach == CorrelateMessage::Reach::start_only;
+}
+
 /// Enters a message or event that reached nothing in the log. For a signal, that is no news.
 void log_if_unmatched(Context& context, const Correlation& correlation, const Receipt& receipt);
 

@@ -83,6 +83,13 @@ void take_up_catalog(Context& context) {
   context.gate->publish(context.deployments.catalog());
 }
 
+/// Many callers never look at a deployment's answer.
+void log_warnings(Context& context, const Deployment& deployment) {
+  for (const Problem& warning : deployment.warnings) {
+    context.gate->log(LogLevel::warning, to_string(warning));
+  }
+}
+
 void check_unused(const Context& context, const model::Version& version) {
   std::size_t count = context.directory.count(version.id);
   for (const auto& [signal_id, run] : context.runs.all()) {
@@ -105,6 +112,7 @@ Deployment perform(Context& context, Errand& /*errand*/, ReadDeploy& deploy) {
     Deployment view =
         deployment_view(deployments.bundle(*same), deployments.record(*same), deploy.reading);
     view.unchanged = true;
+    log_warnings(context, view);
     return view;
   }
   const bool keeps =
@@ -137,6 +145,7 @@ Deployment perform(Context& context, Errand& /*errand*/, ReadDeploy& deploy) {
               stayed, to_string(version))));
     }
   }
+  log_warnings(context, view);
   return view;
 }
 

@@ -1,6 +1,7 @@
 #include "actors/commands/correlation.hpp"
 #include "actors/commands/mismatch.hpp"
 #include "actors/commands/perform.hpp"
+#include "actors/commands/visit_each.hpp"
 #include "actors/instances/instance_actor.hpp"
 #include "actors/routing/context.hpp"
 #include "model/refusal.hpp"
@@ -44,6 +45,24 @@ std::vector<Search> relaxed_searches(const Correlation& correlation) {
   searches.push_back({Search::Mode::nearest, exact.address, exact.terms, {}, 2});
   return searches;
 }
+
+/// Asks an instance why the envelope does not reach it.
+struct Inquiry {
+  InstanceId suspect;
+  const model::Envelope* envelope;
+  bool unknown_is_news;
+  std::optional<NearMiss> finding{};
+
+  [[nodiscard]] InstanceId target() const { return suspect; }
+  void operator()(InstanceActor& instance) {
+    if (instance.exists()) {
+      finding = mismatch({instance.state(), instance.version()}, *envelope);
+    } else if (unknown_is_news) {
+      finding = {NearMiss::Reason::already_ended, suspect,
+                 fmt::format("No instance {} is running.", suspect)};
+    }
+  }
+};
 
 void add_ending(const Context& context, const model::Envelope& envelope,
                 std::vector<NearMiss>& near) {
@@ -158,28 +177,12 @@ Routine<std::vector<NearMiss>> near_misses(Context& context, Errand& errand,
     suspects.erase(std::unique(suspects.begin(), suspects.end()), suspects.end());
   }
 
-  struct Inquiry {
-    const model::Envelope* envelope;
-    bool unknown_is_news;
-    std::optional<NearMiss> finding{};
-
-    void operator()(InstanceActor& instance) {
-      if (instance.exists()) {
-        finding = mismatch({instance.state(), instance.version()}, *envelope);
-      } else if (unknown_is_news) {
-        finding = {NearMiss::Reason::already_ended, instance.id(),
-                   fmt::format("No instance {} is running.", instance.id())};
-      }
-    }
-  };
-  std::vector<Inquiry> inquiries(suspects.size(),
-                                 Inquiry{&envelope, envelope.instance && near.empty()});
-  std::vector<Visit> visits;
-  visits.reserve(suspects.size());
-  for (std::size_t at = 0; at < suspects.size(); ++at)
-    visits.emplace_back(suspects[at], inquiries[at]);
-  const std::span<Visit> all{visits};
-  co_await errand.visit(all);
+  std::vector<Inquiry> inquiries;
+  inquiries.reserve(suspects.size());
+  for (const InstanceId suspect : suspects) {
+    inquiries.push_back({suspect, &envelope, envelope.instance && near.empty()});
+  }
+  co_await visit_each(errand, inquiries);
   for (Inquiry& inquiry : inquiries) {
     if (inquiry.finding) near.push_back(std::move(*inquiry.finding));
   }
@@ -214,7 +217,7 @@ Routine<Explanation> perform(Context& context, Errand& errand, Explaining& expla
   explanation.buffers = nothing && correlation.time_to_live;
   if (!correlation.all && explanation.reaches.size() > 1)
     explanation.refusal = ErrorCode::ambiguous;
-  if (!correlation.all && nothing && !explanation.buffers)
+  if (must_reach(correlation) && nothing && !explanation.buffers)
     explanation.refusal = ErrorCode::no_match;
   explanation.text = summary(context, correlation, explanation);
   co_return explanation;

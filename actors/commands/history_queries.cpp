@@ -7,7 +7,6 @@
 #include "model/refusal.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 // Queries that also read what has ended: history, messages that reached no one, and events
 // that have not left yet.
@@ -31,15 +30,15 @@ void scan(const Context& context, persistence::Key from, Visit visit) {
   }
 }
 
-void collect_ended(const Context& context, const InstanceFilter& filter,
-                   Collector<Instance>& collector) {
+/// Calls `take(InstanceId, HistoryRecord)` in the filter's order, until it returns false.
+template <class Take>
+void for_each_ended(const Context& context, const InstanceFilter& filter, Take take) {
   const TimePoint now = context.gate->clock.now();
   const auto consider = [&](InstanceId id, const HistoryRecord& record) {
     const InstanceFacts facts{record.definition,  record.kind,         record.definition_key,
                               record.version_tag, record.business_key, record.state,
                               record.variables};
-    return !is_kept(record, now) || !passes(filter, facts) ||
-           collector.add([&] { return instance_view(id, record); });
+    return !is_kept(record, now) || !passes(filter, facts) || take(id, record);
   };
   if (filter.newest_first && filter.after && filter.instance >= filter.after) return;
   if (!filter.newest_first || filter.instance) {
@@ -63,18 +62,40 @@ void collect_ended(const Context& context, const InstanceFilter& filter,
   }
 }
 
-/// One that has ended between the two readings is in both, and counts as ended.
-Page<Instance> merged(const std::vector<Instance>& ended, const std::vector<Instance>& unfinished,
-                      const FindInstances& query) {
-  const auto in_order = [&](const Instance& one, const Instance& other) {
-    return query.in.newest_first ? one.id > other.id : one.id < other.id;
-  };
-  std::vector<Instance> all;
-  std::ranges::set_union(ended, unfinished, std::back_inserter(all), in_order);
-  Collector<Instance> collector{query.paging};
-  for (Instance& instance : all) collector.add([&] { return std::move(instance); });
-  return std::move(collector.page);
-}
+/// Cuts a page from the unfinished instances and the ended ones, which pass by one at a time since
+/// history may be far larger than memory.
+class Merger {
+ public:
+  Merger(const FindInstances& query, std::vector<Instance> unfinished)
+      : newest_first_{query.in.newest_first},
+        unfinished_{std::move(unfinished)},
+        collector_{query.paging} {}
+
+  /// Says whether there is room for more. One that has ended since it was seen counts as ended.
+  bool add_ended(InstanceId id, const HistoryRecord& record) {
+    for (; next_ < unfinished_.size(); ++next_) {
+      const InstanceId other = unfinished_[next_].id;
+      if (newest_first_ ? other < id : other > id) break;
+      if (other != id) add_unfinished();
+    }
+    return collector_.add([&] { return instance_view(id, record); });
+  }
+
+  Page<Instance> finish() {
+    for (; next_ < unfinished_.size(); ++next_) add_unfinished();
+    return std::move(collector_.page);
+  }
+
+ private:
+  void add_unfinished() {
+    collector_.add([this] { return std::move(unfinished_[next_]); });
+  }
+
+  bool newest_first_;
+  std::vector<Instance> unfinished_;
+  std::size_t next_ = 0;
+  Collector<Instance> collector_;
+};
 
 Undelivered undelivered_view(model::Envelope& envelope, TimePoint received,
                              std::optional<TimePoint> expires, std::string reason) {
@@ -95,31 +116,32 @@ Undelivered undelivered_view(model::Envelope& envelope, TimePoint received,
 
 Routine<Page<Instance>> perform(Context& context, Errand& errand, FindInstances& query) {
   using Among = FindInstances::Among;
-  // Both sources give their first ones, and the page is cut from their merger.
-  const bool merges = query.among == Among::all;
   const Paging paging = query.paging;
-  const Paging each =
-      merges ? Paging{.limit = std::max(paging.first + paging.limit, paging.limit)} : paging;
-  Collector<Instance> unfinished{each};
-  Collector<Instance> ended{each};
+  // Before a merger, any of those up to the end of the page may turn out to be on it.
+  const Paging to_its_end{.limit = std::max(paging.first + paging.limit, paging.limit)};
+  Collector<Instance> unfinished{query.among == Among::all ? to_its_end : paging};
   if (query.among == Among::unfinished && counts_all(paging) && is_by_definition_alone(query.in)) {
     for (const DefinitionId id : versions_in(context.catalog(), query.in)) {
       unfinished.page.count += context.directory.count(id);
     }
   } else if (query.among != Among::ended) {
     std::vector<Search> leads;
-    const std::function<bool(const Subject&)> look = [&](const Subject& subject) {
+    const Look look = [&](const Subject& subject) {
       return unfinished.add([&] { return instance_view(subject.state.header, subject.version); });
     };
     co_await survey(context, errand, query.in, leads, look);
   }
+  if (query.among == Among::unfinished) co_return std::move(unfinished.page);
+
   const bool found_it = query.in.instance && unfinished.page.count > 0;
-  if (query.among != Among::unfinished && !found_it) {
+  Merger merger{query, std::move(unfinished.page.items)};
+  if (!found_it) {
     co_await errand.read_store();
-    collect_ended(context, query.in, ended);
+    for_each_ended(context, query.in, [&merger](InstanceId id, const HistoryRecord& record) {
+      return merger.add_ended(id, record);
+    });
   }
-  if (merges) co_return merged(ended.page.items, unfinished.page.items, query);
-  co_return std::move(query.among == Among::ended ? ended.page : unfinished.page);
+  co_return merger.finish();
 }
 
 Routine<Variables> perform(Context& context, Errand& errand, GetVariables& query) {

@@ -1,5 +1,6 @@
 #include "actors/commands/perform.hpp"
 #include "actors/commands/steps.hpp"
+#include "actors/commands/visit_each.hpp"
 #include "actors/routing/context.hpp"
 #include "model/refusal.hpp"
 
@@ -11,10 +12,12 @@ namespace signalbox::actors {
 namespace {
 
 struct Move {
+  InstanceId id;
   const MigrateInstances* command;
   std::vector<std::string> obstacles{};
   bool gone = false;
 
+  [[nodiscard]] InstanceId target() const { return id; }
   void operator()(InstanceActor& instance) {
     gone = !command->instances &&
            (!instance.exists() || instance.header().definition != command->source);
@@ -126,12 +129,11 @@ Routine<Migration> perform(Context& context, Errand& errand, MigrateInstances& c
       command.instances ? *command.instances : context.directory.of_definition(source);
   Migration migration;
   for (std::size_t first = 0; first < ids.size(); first += slice) {
-    std::vector<Move> moves(std::min(slice, ids.size() - first), Move{&command});
-    std::vector<Visit> visits;
-    visits.reserve(moves.size());
-    for (Move& move : moves) visits.emplace_back(ids[first + visits.size()], move);
-    const std::span<Visit> all{visits};
-    co_await errand.visit(all);
+    std::vector<Move> moves;
+    for (const InstanceId id : std::span{ids}.subspan(first, std::min(slice, ids.size() - first))) {
+      moves.push_back({id, &command});
+    }
+    const std::vector<Visit> visits = co_await visit_each(errand, moves);
     for (std::size_t at = 0; at < moves.size(); ++at) {
       const Visit& visit = visits[at];
       Move& move = moves[at];

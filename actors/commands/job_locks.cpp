@@ -1,10 +1,14 @@
+#include "actors/commands/job_variables.hpp"
 #include "actors/commands/perform.hpp"
 #include "actors/commands/survey.hpp"
+#include "actors/commands/visit_each.hpp"
 #include "actors/instances/instance_actor.hpp"
 #include "actors/routing/context.hpp"
+#include "model/limits.hpp"
 #include "model/refusal.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 
 // Locking jobs for workers outside the process.
@@ -14,6 +18,9 @@ namespace {
 
 using Topic = LockJobs::Topic;
 
+/// A fetch takes no further job once those that it has carry this much in variables.
+constexpr std::size_t most_bytes = std::size_t{32} << 20U;
+
 void check_lock(const std::string& worker, Duration lock_for) {
   if (worker.empty() || lock_for <= Duration::zero()) {
     throw Error{ErrorCode::invalid_argument, "expected a worker, and a lock duration above 0"};
@@ -22,20 +29,16 @@ void check_lock(const std::string& worker, Duration lock_for) {
 
 Variables variables_for(const Topic& topic, const model::OpenWait& job) {
   Variables chosen;
-  const auto take = [&](const Variables& from) {
-    if (!topic.variables) {
-      for (const auto& [name, value] : from) chosen.emplace(name, value);
-      return;
+  for_each_layer(job, [&](const Variables& layer, const model::Scope* scope) {
+    if (topic.variables) {
+      for (const std::string& name : *topic.variables) {
+        if (const Value* value = layer.if_contains(name)) chosen.emplace(name, *value);
+      }
+    } else {
+      for (const auto& [name, value] : layer) chosen.emplace(name, value);
     }
-    for (const std::string& name : *topic.variables) {
-      if (const Value* value = from.if_contains(name)) chosen.emplace(name, *value);
-    }
-  };
-  take(std::get<model::JobDetails>(job.details).transients);
-  for (const model::Scope* scope = job.scope; scope != nullptr; scope = scope->parent) {
-    take(scope->variables);
-    if (topic.local_variables) break;
-  }
+    return scope == nullptr || !topic.local_variables;
+  });
   return chosen;
 }
 
@@ -55,15 +58,21 @@ struct Progress {
 struct Pick {
   Progress* from = nullptr;
   Jobs::Ready ready{};
+  std::atomic<std::size_t>* bytes = nullptr;  ///< Of all the copies of its fetch.
   std::optional<LockedJob> copy{};
+  bool too_much = false;  ///< The fetch had no room for a copy.
 
+  [[nodiscard]] InstanceId target() const { return ready.job().instance; }
   void operator()(InstanceActor& instance) {
     const model::OpenWait& wait = instance.wait(ready.job().number, {WaitKind::job});
     const Subject subject{instance.state(), instance.version()};
     if (!passes(from->topic->in, subject)) return;
+    too_much = *bytes >= most_bytes;
+    if (too_much) return;
     const model::Definition& definition = *subject.version.definition;
     copy = {job_view(subject, wait), definition.key, definition.version_tag,
             variables_for(*from->topic, wait)};
+    *bytes += model::size_of(copy->variables);
   }
 };
 
@@ -79,6 +88,10 @@ class Fetch {
   }
 
   std::vector<LockedJob> locked;
+
+  [[nodiscard]] bool is_full() const {
+    return locked.size() >= command_.limit || (!locked.empty() && bytes_ >= most_bytes);
+  }
 
   std::vector<Pick> pick() {
     constexpr std::size_t slice = 256;
@@ -100,13 +113,15 @@ class Fetch {
       if (!one.from->needs_look()) keep(one);
     }
     for (Pick& one : picks) {
-      if (!one.from->needs_look()) continue;
+      if (!one.from->needs_look() || one.too_much) continue;
       if (!one.copy) one.from->passed_over.insert(one.ready);
       if (!one.copy || locked.size() == command_.limit) continue;
       if (!context_.jobs.is_ready(one.ready.job())) continue;
       lock(one);
       keep(one);
     }
+    // Copies that came to nothing take no room, nor the turn of the jobs after them.
+    if (locked.empty() && bytes_.exchange(0) >= most_bytes) start_over();
   }
 
   void start_over() {
@@ -114,10 +129,9 @@ class Fetch {
   }
 
  private:
-  void pick_from(Progress& progress, std::size_t most, std::vector<Pick>& picks) const {
+  void pick_from(Progress& progress, std::size_t most, std::vector<Pick>& picks) {
     const InstanceFilter& in = progress.topic->in;
-    const bool any_version =
-        !in.kind && !in.definition && in.definition_key.empty() && in.version_tag.empty();
+    const bool any_version = !names_a_definition(in);
     const auto versions =
         any_version ? std::vector<DefinitionId>{} : versions_in(context_.catalog(), in);
     const auto keyed = in.business_key.empty()
@@ -130,7 +144,7 @@ class Fetch {
       if ((any_version || std::ranges::count(versions, one.definition) > 0) &&
           (in.business_key.empty() || std::ranges::binary_search(keyed, instance)) &&
           (!in.instance || in.instance == instance) && !progress.passed_over.contains(one)) {
-        picks.push_back({&progress, one});
+        picks.push_back({&progress, one, &bytes_});
       }
       return true;
     });
@@ -143,8 +157,9 @@ class Fetch {
 
   void keep(Pick& one) {
     const auto lock = context_.jobs.locks().find(one.ready.job());
-    if (!one.copy || lock == context_.jobs.locks().end()) return;
-    if (lock->second.worker != command_.worker) return;
+    if (lock == context_.jobs.locks().end() || lock->second.worker != command_.worker) return;
+    if (one.too_much) context_.jobs.unlock(one.ready.job());
+    if (!one.copy) return;
     one.copy->worker = command_.worker;
     one.copy->locked_until = lock->second.until;
     locked.push_back(std::move(*one.copy));
@@ -153,6 +168,7 @@ class Fetch {
   Context& context_;
   const LockJobs& command_;
   std::vector<Progress> topics_;
+  std::atomic<std::size_t> bytes_ = 0;
   std::size_t looks_ = 0;  ///< How many jobs a round looks at. It grows while too few pass.
 };
 
@@ -169,7 +185,7 @@ Routine<std::vector<LockedJob>> perform(Context& context, Errand& errand, LockJo
     ticket.emplace(context.lobby, errand, std::move(names), later(context.now, command.wait));
   }
   Fetch fetch{context, command};
-  while (fetch.locked.size() < command.limit) {
+  while (!fetch.is_full()) {
     std::vector<Pick> picks = fetch.pick();
     if (picks.empty()) {
       if (!fetch.locked.empty() || !ticket || ticket->expired) break;
@@ -177,11 +193,7 @@ Routine<std::vector<LockedJob>> perform(Context& context, Errand& errand, LockJo
       fetch.start_over();
       continue;
     }
-    std::vector<Visit> visits;
-    visits.reserve(picks.size());
-    for (Pick& one : picks) visits.emplace_back(one.ready.job().instance, one);
-    const std::span<Visit> all{visits};
-    co_await errand.visit(all);
+    co_await visit_each(errand, picks);
     fetch.settle(picks);
   }
   co_return std::move(fetch.locked);

@@ -1,12 +1,11 @@
 #include "actors/commands/job_ticket.hpp"
 
 #include "actors/commands/bounds.hpp"
+#include "actors/commands/job_variables.hpp"
 #include "actors/commands/perform.hpp"
 #include "actors/instances/instance_actor.hpp"
 #include "actors/routing/errand_of.hpp"
 #include "model/refusal.hpp"
-
-#include <algorithm>
 
 namespace signalbox::actors {
 namespace {
@@ -36,21 +35,19 @@ JobContent JobContent::of(InstanceActor& instance, WaitNumber job) {
   const model::OpenWait& wait = instance.wait(job, {WaitKind::job});
   const auto& details = std::get<model::JobDetails>(wait.details);
   JobContent content{wait.name, instance.version().definition->elements[wait.element].id,
-                     instance.header().business_key, details.headers, details.transients};
-  auto& large = content.large_variables;
-  for (const model::Scope* scope = wait.scope; scope != nullptr; scope = scope->parent) {
-    for (const auto& variable : scope->variables) {
+                     instance.header().business_key, details.headers};
+  for_each_layer(wait, [&](const Variables& layer, const model::Scope* scope) {
+    for (const auto& variable : layer) {
       const std::string_view name = variable.key();
-      const bool hidden = content.variables.contains(name) ||
-                          std::ranges::any_of(large, [&](auto& one) { return one.first == name; });
-      if (hidden) continue;
-      if (is_large(variable.value())) {
-        large.emplace_back(name, instance.share(*scope, name));
+      if (content.variables.contains(name) || content.large_variables.contains(name)) continue;
+      if (scope != nullptr && is_large(variable.value())) {
+        content.large_variables.emplace(name, instance.share(*scope, name));
       } else {
         content.variables.emplace(name, variable.value());
       }
     }
-  }
+    return true;
+  });
   return content;
 }
 
@@ -72,10 +69,8 @@ void JobTicket::run(const std::shared_ptr<JobTicket>& ticket) {
 const Value& JobTicket::variable(std::string_view name) const {
   static const Value null;
   if (const Value* value = content_.variables.if_contains(name)) return *value;
-  for (const auto& [known, value] : content_.large_variables) {
-    if (known == name) return *value;
-  }
-  return null;
+  const auto large = content_.large_variables.find(name);
+  return large != content_.large_variables.end() ? *large->second : null;
 }
 
 const Variables& JobTicket::variables() {

@@ -5,11 +5,11 @@
 
 #include <signalbox/commands.hpp>
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace signalbox::actors {
 
@@ -23,7 +23,7 @@ struct JobContent {
   Variables headers{};
   Variables variables{};
   /// Not among `variables`: the jobs of a multi-instance activity share its collection.
-  std::vector<std::pair<std::string, std::shared_ptr<const Value>>> large_variables{};
+  std::map<std::string, std::shared_ptr<const Value>, std::less<>> large_variables{};
 
   /// On the instance's actor. Throws `not_found` if the job is gone.
   static JobContent of(InstanceActor& instance, WaitNumber job);

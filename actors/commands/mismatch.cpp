@@ -120,7 +120,8 @@ std::optional<NearMiss> mismatch(const Subject& subject, const model::Envelope& 
   if (!subject.state.waits().empty()) {
     const model::OpenWait& wait = subject.state.waits().front();
     text +=
-        fmt::format(": it is at '{}' ({})", subject.element(wait.element), to_string(wait.kind));
+        fmt::format(": it is at '{}' ({}{})", subject.element(wait.element), to_string(wait.kind),
+                    wait.name.empty() ? "" : fmt::format(" '{}'", wait.name));
   }
   return miss(Reason::not_waiting, text);
 }

@@ -52,12 +52,12 @@ std::vector<Search> leads_for(const InstanceFilter& in, const WaitFilter& filter
   return leads;
 }
 
-/// The page that `collect(Subject, Collector)` fills.
+/// The page that `collect(Sighting, Collector)` fills.
 template <class Item, class Query, class Collect>
 Routine<Page<Item>> gather(Context& context, Errand& errand, const Query& query,
                            std::vector<Search> leads, Collect collect) {
   Collector<Item> collector{query.paging};
-  const std::function<bool(const Subject&)> look = [&](const Subject& subject) {
+  const Look look = [&](const Sighting& subject) {
     collect(subject, collector);
     return !collector.full();
   };
@@ -65,25 +65,36 @@ Routine<Page<Item>> gather(Context& context, Errand& errand, const Query& query,
   co_return std::move(collector.page);
 }
 
+// Whether the query has no filter of its own but those that become terms. These name every field,
+// so that a new filter does not compile until it is considered here.
+
+template <class Query>
+bool has_only_terms(const Query& query) {
+  [[maybe_unused]] const auto& [in, wait, paging] = query;
+  return true;
+}
+
+bool has_only_terms(const FindTasks& query) {
+  const auto& [in, wait, assignee, user, group, due_before, due_after, priority, paging] = query;
+  return assignee != "" && user.empty() && group.empty() && !due_before && !due_after && !priority;
+}
+
+bool has_only_terms(const FindJobs& query) {
+  const auto& [in, wait, locked, worker, paging] = query;
+  return !locked && worker.empty() && wait.kind == WaitKind::job;
+}
+
+bool has_only_terms(const WaitFilter& filter) {
+  const auto& [kind, name, element, number] = filter;
+  return kind && !number && (is_addressed_by_name(*kind) ? element : name).empty();
+}
+
 /// Whether the length of each lead's list is all that the query asks for.
 template <class Query>
 bool is_counted_by(const Context& context, const Query& query, const std::vector<Search>& leads) {
-  const InstanceFilter& in = query.in;
-  const WaitFilter& wait = query.wait;
-  if constexpr (std::is_same_v<Query, FindTasks>) {
-    if (query.assignee == "" || !query.candidate_user.empty() || !query.candidate_group.empty() ||
-        query.due_before || query.due_after || query.min_priority) {
-      return false;
-    }
-  }
-  if constexpr (std::is_same_v<Query, FindJobs>) {
-    if (query.locked || !query.worker.empty() || wait.kind != WaitKind::job) return false;
-  }
   return counts_all(query.paging) && !leads.empty() && leads.front().terms.size() <= 1 &&
-         is_by_definition_alone(in) && !in.kind && !in.definition && in.definition_key.empty() &&
-         in.version_tag.empty() && !wait.number &&
-         (is_addressed_by_name(*wait.kind) ? wait.element : wait.name).empty() &&
-         context.directory.suspended(1).empty();
+         has_only_terms(query) && has_only_terms(query.wait) && is_by_definition_alone(query.in) &&
+         !names_a_definition(query.in) && context.directory.suspended(1).empty();
 }
 
 template <class Item>
@@ -101,8 +112,8 @@ Routine<Page<Item>> count(Errand& errand, std::vector<Search> leads) {
 template <class Query, class View, class Wanted>
 Routine<typename Query::Result> gather_waits(Context& context, Errand& errand, const Query& query,
                                              Terms terms, View view, Wanted wanted) {
-  using Item = std::invoke_result_t<View, const Subject&, const model::OpenWait&>;
-  const auto collect = [&query, view, wanted](const Subject& subject, Collector<Item>& collector) {
+  using Item = std::invoke_result_t<View, const Sighting&, const model::OpenWait&>;
+  const auto collect = [&query, view, wanted](const Sighting& subject, Collector<Item>& collector) {
     const auto consider = [&](const model::OpenWait& wait) {
       return !passes(query.wait, subject, wait) || !wanted(subject, wait) ||
              collector.add([&] { return view(subject, wait); });
@@ -117,6 +128,15 @@ Routine<typename Query::Result> gather_waits(Context& context, Errand& errand, c
   auto leads = leads_for(query.in, query.wait, std::move(terms));
   if (is_counted_by(context, query, leads)) return count<Item>(errand, std::move(leads));
   return gather<Item>(context, errand, query, std::move(leads), collect);
+}
+
+std::optional<Jobs::Lock> lock_on(const Jobs& jobs, const Sighting& subject, WaitNumber job) {
+  const InstanceId instance = subject.state.header.id;
+  if (subject.reader != nullptr) {
+    return persistence::find<Jobs::Lock>(*subject.reader, {instance.value, job.value});
+  }
+  const auto found = jobs.locks().find({instance, job});
+  return found == jobs.locks().end() ? std::nullopt : std::optional{found->second};
 }
 
 bool any(const Subject& /*subject*/, const model::OpenWait& /*wait*/) {
@@ -175,29 +195,22 @@ Routine<Page<Incident>> perform(Context& context, Errand& errand, FindIncidents&
 
 Routine<Page<OpenJob>> perform(Context& context, Errand& errand, FindJobs& query) {
   if (query.wait.kind != WaitKind::incident) query.wait.kind = WaitKind::job;
-  // A copy, since the rest may run on a reader's thread.
-  const auto& all = context.jobs.locks();
-  const InstanceId only = query.in.instance;
-  const auto locks = std::make_shared<const Jobs::Locks>(
-      all.lower_bound({only}), only ? all.lower_bound({InstanceId{only.value + 1}}) : all.end());
-  const auto lock_of = [locks](const Subject& subject, const model::OpenWait& wait) {
-    const auto found = locks->find({subject.state.header.id, wait.number});
-    return found == locks->end() ? nullptr : &found->second;
-  };
-  const auto view = [lock_of](const Subject& subject, const model::OpenWait& wait) {
+  const Jobs& jobs = context.jobs;
+  const auto view = [&jobs](const Sighting& subject, const model::OpenWait& wait) {
     OpenJob job = job_view(subject, wait);
-    if (const Jobs::Lock* lock = lock_of(subject, wait)) {
-      job.worker = lock->worker;
+    if (auto lock = lock_on(jobs, subject, wait.number)) {
+      job.worker = std::move(lock->worker);
       job.locked_until = lock->until;
     }
     return job;
   };
-  const auto wanted = [&query, lock_of, now = context.now](const Subject& subject,
-                                                           const model::OpenWait& wait) {
-    const Jobs::Lock* lock = lock_of(subject, wait);
-    return std::holds_alternative<model::JobDetails>(wait.details) &&
-           (!query.locked || query.locked == (lock != nullptr && lock->until > now)) &&
-           (query.worker.empty() || (lock != nullptr && lock->worker == query.worker));
+  const auto wanted = [&query, &jobs, now = context.now](const Sighting& subject,
+                                                         const model::OpenWait& wait) {
+    if (!std::holds_alternative<model::JobDetails>(wait.details)) return false;
+    if (!query.locked && query.worker.empty()) return true;
+    const auto lock = lock_on(jobs, subject, wait.number);
+    return (!query.locked || query.locked == (lock && lock->until > now)) &&
+           (query.worker.empty() || (lock && lock->worker == query.worker));
   };
   return gather_waits(context, errand, query, {}, view, wanted);
 }

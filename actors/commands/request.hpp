@@ -3,8 +3,17 @@
 #include "actors/routing/context.hpp"
 
 #include <optional>
+#include <string_view>
 
 namespace signalbox::actors {
+
+/// Nothing if the command has no id.
+inline std::optional<persistence::Key> request_key(std::string_view kind, std::string_view name,
+                                                   std::string_view business_key,
+                                                   std::string_view id) {
+  if (id.empty()) return std::nullopt;
+  return stable_key({kind, name, business_key, id});
+}
 
 /// The message id or request id of a command, if it has one, for as long as that command runs.
 class Request {

@@ -8,7 +8,6 @@
 namespace signalbox::actors {
 namespace {
 
-using Look = std::function<bool(const Subject&)>;
 using Candidates = std::optional<Directory::Ids>;
 
 constexpr std::size_t most_visited = 8;
@@ -18,7 +17,7 @@ constexpr std::size_t most_listed = 8192;
 constexpr std::size_t instances_per_reader = 4096;
 
 /// Says whether to go on.
-bool show(const InstanceFilter& filter, const Subject& subject, const Look& look) {
+bool show(const InstanceFilter& filter, const Sighting& subject, const Look& look) {
   return !passes(filter, subject) || look(subject);
 }
 
@@ -66,7 +65,7 @@ class StoreSurvey {
       const auto slice = ids.first(std::min(ids.size(), instances_per_reader));
       for (const InstanceId id : slice) {
         persistence::Footprint footprint;
-        if (persistence::load(reader, id, state_, footprint) && !show_loaded()) return;
+        if (persistence::load(reader, id, state_, footprint) && !show_loaded(reader)) return;
       }
       ids = ids.subspan(slice.size());
     }
@@ -92,15 +91,15 @@ class StoreSurvey {
       seen = 0;
       persistence::scan_instances(reader, next, persistence::Detail::whole, state_, [&](auto&) {
         next = InstanceId{state_.header.id.value + 1};
-        return show_loaded() && ++seen < instances_per_reader;
+        return show_loaded(reader) && ++seen < instances_per_reader;
       });
     }
   }
 
  private:
-  bool show_loaded() {
+  bool show_loaded(persistence::Reader& reader) {
     const model::Version* version = catalog_->find(state_.header.definition);
-    wanted_ = version == nullptr || show(filter_, {state_, *version}, look_);
+    wanted_ = version == nullptr || show(filter_, {{state_, *version}, &reader}, look_);
     return wanted_;
   }
 
@@ -157,8 +156,15 @@ std::vector<InstanceId> ids_below(persistence::Reader& reader, persistence::Tabl
 }
 
 bool is_by_definition_alone(const InstanceFilter& filter) {
-  return !filter.instance && !filter.after && filter.business_key.empty() &&
-         filter.variables_equal.empty() && !filter.suspended;
+  // It names every field, so that a new filter does not compile until it is considered here.
+  const auto& [instance, business_key, kind, definition_key, definition, version_tag, variables,
+               suspended, after, newest_first] = filter;
+  return !instance && !after && business_key.empty() && variables.empty() && !suspended;
+}
+
+bool names_a_definition(const InstanceFilter& filter) {
+  return filter.kind || filter.definition || !filter.definition_key.empty() ||
+         !filter.version_tag.empty();
 }
 
 std::vector<DefinitionId> versions_in(const model::Catalog& catalog, const InstanceFilter& filter) {
@@ -202,10 +208,11 @@ Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
     if (filter.newest_first) std::ranges::reverse(*ids);
   }
 
-  if (ids && ids->size() <= most_visited) {
+  // A read-only engine need not keep the books that a look on an actor reads.
+  if (ids && ids->size() <= most_visited && !context.options.read_only) {
     bool wanted = true;
     auto act = [&](InstanceActor& instance) {
-      if (instance.exists()) wanted = show(filter, {instance.state(), instance.version()}, look);
+      if (instance.exists()) wanted = show(filter, {{instance.state(), instance.version()}}, look);
     };
     for (std::size_t at = 0; at < ids->size() && wanted; ++at)
       co_await errand.visit((*ids)[at], act);

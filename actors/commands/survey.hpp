@@ -34,8 +34,19 @@ std::vector<InstanceId> ids_below(persistence::Reader& reader, persistence::Tabl
 /// Whether the filter asks for nothing but a definition, if even that.
 bool is_by_definition_alone(const InstanceFilter& filter);
 
+/// Whether it leaves out some definitions.
+bool names_a_definition(const InstanceFilter& filter);
+
 /// The deployed versions that pass the filter.
 std::vector<DefinitionId> versions_in(const model::Catalog& catalog, const InstanceFilter& filter);
+
+/// An instance that a survey has come to.
+struct Sighting : Subject {
+  /// The commit that it was read from. Null on its own actor, where the books may be read instead.
+  persistence::Reader* reader = nullptr;
+};
+
+using Look = std::function<bool(const Sighting&)>;
 
 /// Shows `look` the instances that have not ended and pass the filter, in the filter's order,
 /// until it returns false. `leads` are searches of which each running instance of interest must
@@ -44,6 +55,6 @@ std::vector<DefinitionId> versions_in(const model::Catalog& catalog, const Insta
 /// A few instances are visited. More are read from the store on a reader's thread, so that no query
 /// holds up the router: afterwards the errand may be on that thread.
 Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
-                 std::vector<Search>& leads, const std::function<bool(const Subject&)>& look);
+                 std::vector<Search>& leads, const Look& look);
 
 }  // namespace signalbox::actors

@@ -3,7 +3,9 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <fstream>
 #include <set>
+#include <sstream>
 #include <string>
 
 namespace signalbox::test {
@@ -28,6 +30,15 @@ class FullDisk {
   void (*handler_)(int);
   rlimit before_{};
 };
+
+/// Spoils the rows that hold that text, also under an engine that has the store open.
+void damage(const std::filesystem::path& store, std::string_view text) {
+  std::fstream file{store / "data.mdb", std::ios::in | std::ios::out | std::ios::binary};
+  const std::string bytes = (std::ostringstream{} << file.rdbuf()).str();
+  for (auto at = bytes.find(text); at != std::string::npos; at = bytes.find(text, at + 1)) {
+    file.seekp(static_cast<std::streamoff>(at)).put('?');
+  }
+}
 
 }  // namespace
 
@@ -55,6 +66,31 @@ BOOST_AUTO_TEST_CASE(after_a_failed_write_all_is_refused_and_the_store_reopens_w
   for (const Instance& instance : engine->create_instance_query().list()) found.insert(instance.id);
   BOOST_TEST(found == acknowledged);
   BOOST_TEST(message("paid").correlate_all().delivered.size() == acknowledged.size());
+}
+
+BOOST_AUTO_TEST_CASE(a_damaged_instance_is_logged_and_holds_up_no_other_job) {
+  std::string errors;
+  options.log = [&errors](LogLevel level, std::string_view line) {
+    if (level == LogLevel::error) (errors += line) += '\n';
+  };
+  reopen();
+  deploy({.key = "order",
+          .steps = {job("pack")},
+          .beside = {as_boundary(timer("late", "PT1H"), "pack")}});
+  const InstanceId damaged = start("order", "to be damaged");
+  const InstanceId sound = start("order");
+  engine->wait_idle();
+  damage(options.store, "to be damaged");
+
+  engine->handle("pack", [](Job job) { job.complete(); }, {.max_in_flight = 1});
+  engine->wait_idle();
+  BOOST_TEST(where(sound) == "completed");
+  engine->advance(1h);
+  engine->close();
+
+  BOOST_TEST(says(errors, "job " + to_string(damaged) + ":"));
+  BOOST_TEST(says(errors, "timer " + to_string(damaged) + ":"));
+  BOOST_TEST(says(errors, "checksum"));
 }
 
 BOOST_AUTO_TEST_CASE(a_loop_through_an_instant_timer_and_a_call_stops_at_an_incident) {

@@ -139,6 +139,11 @@ BOOST_AUTO_TEST_CASE(ended_and_unfinished_instances_come_in_one_order) {
   BOOST_TEST(walked == started);
   BOOST_TEST(engine->create_instance_query().include_ended().list_page(2, 1).at(0).id ==
              started[2]);
+  FindInstances query{{.newest_first = true}, FindInstances::Among::all, {.first = 1, .limit = 2}};
+  const auto page = engine->execute(query).items;
+  BOOST_TEST((page.size() == 2 && page[0].id == started[2] && page[1].id == started[1]));
+  query.paging = {.first = 1, .count_only = true};
+  BOOST_TEST(engine->execute(query).count == 3U);
 }
 
 BOOST_AUTO_TEST_CASE(counts_agree_with_lists_whether_or_not_an_instance_is_suspended) {
@@ -353,6 +358,27 @@ BOOST_AUTO_TEST_CASE(a_migration_is_checked_first_and_leaves_behind_what_cannot_
   BOOST_TEST(migration.map_element("ship", "send").migrate().moved == std::vector{shipping});
   engine->move_token(packing, "pack", "send");
   BOOST_TEST(where(packing) + " " + where(shipping) == "send send");
+}
+
+BOOST_AUTO_TEST_CASE(the_variables_of_a_sub_process_outlive_it_unless_they_clash) {
+  const Element packing = extended(
+      {"subProcess", "packing", "", R"(<startEvent id="in"/>
+      <sequenceFlow id="on" sourceRef="in" targetRef="pack"/><userTask id="pack"/>)"},
+      R"(<camunda:inputOutput><camunda:inputParameter name="box">large</camunda:inputParameter>
+         </camunda:inputOutput>)");
+  const DefinitionId from = define({"order", {packing}});
+  const InstanceId plain = start("order");
+  const InstanceId alike = start("order", {}, {{"box", "large"}});
+  const InstanceId clashing = start("order", {}, {{"box", "small"}});
+
+  const Migration done =
+      engine->create_migration(from, define({"order", {task("pack")}})).migrate();
+  reopen();
+
+  BOOST_TEST((done.moved == std::vector{plain, alike}));
+  BOOST_TEST(variable(plain, "box") == R"("large")");
+  BOOST_TEST(says(done.obstacles.at(0).reason, "the local variable 'box' to outlive 'packing'"));
+  BOOST_TEST(variable(clashing, "box") == R"("small")");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -298,11 +298,20 @@ BOOST_AUTO_TEST_CASE(a_dry_run_changes_nothing) {
   BOOST_TEST(engine->create_unmatched_message_query().count() == 0U);
 }
 
+BOOST_AUTO_TEST_CASE(a_dry_run_foresees_that_a_message_which_may_only_start_is_refused) {
+  const CorrelateMessage lost{
+      .name = "lost", .reach = CorrelateMessage::Reach::start_only, .all = true};
+
+  BOOST_TEST((engine->execute(Explain<CorrelateMessage>{lost}).refusal == ErrorCode::no_match));
+  BOOST_TEST(refused(ErrorCode::no_match, [&] { engine->execute(lost); }));
+}
+
 BOOST_AUTO_TEST_CASE(an_instance_is_explained_at_each_stage_of_its_life) {
   const InstanceId id = start("order", "A");
   BOOST_TEST(misses(message("paid", "A"), Reason::not_waiting, "it is at 'pack'"));
   finish_task(id);
   BOOST_TEST(misses(message("payd", "A"), Reason::similar_name, "waits for 'paid'"));
+  BOOST_TEST(misses(message("refund", "A"), Reason::not_waiting, "(message 'paid')"));
   engine->suspend(id);
   BOOST_TEST(misses(message("paid", "A"), Reason::suspended, "it is suspended"));
   BOOST_TEST(misses(message("paid"), Reason::suspended, "it is suspended"));

@@ -84,6 +84,38 @@ BOOST_AUTO_TEST_CASE(each_tag_keeps_the_start_of_its_newest_version) {
   BOOST_TEST(started_by_tag("newest") == "v4");
 }
 
+BOOST_AUTO_TEST_CASE(a_start_that_finds_no_version_says_what_there_is) {
+  const auto start_tagged = [&] {
+    engine->create_process_instance("order").version_tag("x").start();
+  };
+  deploy(order("v1", ""));
+  BOOST_TEST(refused(ErrorCode::not_found, start_tagged, "found only versions with no tag"));
+  for (const char* step : {"v2", "v3"}) deploy(order(step, "old"));
+  deploy(order("v4", "new"));
+  BOOST_TEST(refused(ErrorCode::not_found, start_tagged, "found only 'new', 'old'"));
+  BOOST_TEST(refused(
+      ErrorCode::not_found, [&] { engine->create_case_instance("order").start(); },
+      "found a process with that key"));
+}
+
+BOOST_AUTO_TEST_CASE(files_that_go_with_a_model_are_kept_and_each_deployment_logs_that) {
+  std::string warnings;
+  options.log = [&warnings](LogLevel level, std::string_view line) {
+    if (level == LogLevel::warning) (warnings += line) += '\n';
+  };
+  reopen();
+  const Deploy bundle{{{"order.bpmn", bpmn(order("v1", ""))}, {"order.PNG", "\x89PNG\xFF"}}};
+  const DeploymentId id = engine->execute(bundle).id;
+  reopen();
+
+  BOOST_TEST(engine->execute(bundle).unchanged);
+  BOOST_TEST(engine->execute(GetResource{id, "order.PNG"}).bytes == bundle.resources[1].bytes);
+  engine->close();
+  const std::string line =
+      "order.PNG: is stored but not used: diagrams are drawn from the models\n";
+  BOOST_TEST(warnings == line + line);
+}
+
 BOOST_AUTO_TEST_CASE(definitions_share_a_start_message_only_under_different_tags) {
   deploy(order("sell", "r", "retail"));
   BOOST_TEST(refused(

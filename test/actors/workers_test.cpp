@@ -93,6 +93,32 @@ BOOST_AUTO_TEST_CASE(filters_leave_other_jobs_ready) {
   BOOST_TEST(fetch("two").at(0).business_key == "A-1");
 }
 
+BOOST_AUTO_TEST_CASE(a_fetch_stops_at_32_mib_and_leaves_the_other_jobs_ready) {
+  for (int count = 0; count < 7; ++count) {
+    start("order", {}, {{"region", "south"}, {"scan", std::string(11U << 20U, 'x')}});
+  }
+  LockJobs filtered = packing("two");
+  filtered.topics[0].in.variables_equal = {{"region", "south"}};
+
+  BOOST_TEST(fetch("one").size() == 3U);
+  BOOST_TEST(engine->execute(filtered).size() == 3U);
+  BOOST_TEST(fetch("three").size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(queries_show_locks_among_few_instances_and_many) {
+  for (int count = 0; count < 20; ++count) start("order");
+  const WaitId first = fetch("one", 3).at(0).id;
+  fetch("two", 5);
+
+  Engine onlooker{{.store = options.store, .read_only = true, .manual_clock = new_year}};
+  for (Engine* asked : {&*engine, &onlooker}) {
+    BOOST_TEST(asked->execute(FindJobs{.worker = "two"}).count == 5U);
+    BOOST_TEST(asked->execute(FindJobs{.locked = false}).count == 12U);
+    BOOST_TEST(asked->execute(FindJobs{}).items.at(0).worker == "one");
+    BOOST_TEST(asked->execute(FindJobs{.in = {first.instance}}).items.at(0).worker == "one");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_long_poll_ends_with_a_job_or_its_time_or_the_engine) {
   poll("one", 1h);
   poll("two", 10s);
