@@ -16,18 +16,20 @@ template <class... Args>
   return {code, fmt::format(format, std::forward<Args>(args)...)};
 }
 
+/// It does without `fmt::format_to`, for which clang and g++ make different symbols.
+struct IdFormatter : fmt::formatter<fmt::string_view> {
+  template <class AnyId>
+  auto format(AnyId id, fmt::format_context& context) const {
+    auto out = context.out();
+    for (const char letter : to_string(id)) *out++ = letter;
+    return out;
+  }
+};
+
 }  // namespace signalbox
 
 template <class Tag, class Number>
-struct fmt::formatter<signalbox::Id<Tag, Number>> : fmt::formatter<fmt::string_view> {
-  auto format(signalbox::Id<Tag, Number> id, fmt::format_context& context) const {
-    return fmt::format_to(context.out(), "{}", id.value);
-  }
-};
+struct fmt::formatter<signalbox::Id<Tag, Number>> : signalbox::IdFormatter {};
 
 template <class Number>
-struct fmt::formatter<signalbox::PartId<Number>> : fmt::formatter<fmt::string_view> {
-  auto format(signalbox::PartId<Number> id, fmt::format_context& context) const {
-    return fmt::format_to(context.out(), "{}:{}", id.instance.value, id.number.value);
-  }
-};
+struct fmt::formatter<signalbox::PartId<Number>> : signalbox::IdFormatter {};
