@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/books/timers.hpp"
+#include "actors/books/deadlines.hpp"
 #include "actors/routing/journal.hpp"
 #include "actors/sets/subscription_set.hpp"
 

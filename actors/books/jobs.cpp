@@ -27,6 +27,7 @@ void Jobs::apply(const JobChange& change) {
   // The complement sorts the highest priority first, and cannot overflow.
   entry = {topics_.try_emplace(change.topic).first, ~change.priority, change.failures,
            change.definition};
+  ++entry.topic->second.open;
   if (change.due) {
     set_deadline(change.job, entry, *change.due);
   } else {
@@ -140,6 +141,8 @@ void Jobs::remove(WaitId job) {
     withdraw(entry.attempt);
   }
   drop_lock(job);
+  // A model may compute a new topic for each instance.
+  if (--topic.open == 0 && !topic.handler) topics_.erase(entry.topic);
   entries_.erase(job);
 }
 

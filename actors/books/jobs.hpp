@@ -1,6 +1,8 @@
 #pragma once
 
-#include "actors/books/timers.hpp"
+#include "actors/books/deadlines.hpp"
+#include "actors/instances/announcer.hpp"
+#include "actors/routing/journal.hpp"
 #include "actors/routing/lobby.hpp"
 #include "actors/runtime/workers.hpp"
 
@@ -98,6 +100,7 @@ class Jobs {
     std::shared_ptr<const JobHandler> handler{};
     TopicOptions options{};
     std::set<Rank> ready{};
+    std::size_t open = 0;  ///< Its jobs, in any state.
     std::size_t in_flight = 0;
 
     [[nodiscard]] bool can_hand_out() const {

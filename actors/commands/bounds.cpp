@@ -13,10 +13,7 @@ constexpr std::size_t bytes_per_place = std::size_t{64} << 10U;
 }  // namespace
 
 void Bounds::name(std::string_view text, std::string_view what) {
-  if (text.size() > model::max_name_size) {
-    throw refusal(ErrorCode::limit_exceeded, "expected at most {} bytes in `{}`, found {}",
-                  model::max_name_size, what, text.size());
-  }
+  model::check_name_size(what, text);
   add(text.size());
 }
 
@@ -26,7 +23,7 @@ void Bounds::text(std::string_view text) {
 
 void Bounds::variables(const Variables& variables) {
   for (const auto& [key, value] : variables) {
-    name(key, "the name of a variable");
+    name(key, "a variable's name");
     model::check_depth(key, value, model::max_json_depth);
     add(model::size_of(value));
   }

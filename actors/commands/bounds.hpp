@@ -19,7 +19,7 @@ class Bounds {
   template <class Command>
   explicit Bounds(const Command& command) {
 #define SIGNALBOX_CHECK_NAME(field) \
-  if constexpr (requires { std::string_view{command.field}; }) name(command.field, #field)
+  if constexpr (requires { std::string_view{command.field}; }) name(command.field, "`" #field "`")
     SIGNALBOX_CHECK_NAME(name);
     SIGNALBOX_CHECK_NAME(key);
     SIGNALBOX_CHECK_NAME(channel);

@@ -33,6 +33,8 @@ Page<StartSubscription> perform(Context& context, Errand& errand, FindStartSubsc
 // starts.cpp
 Routine<Instance> perform(Context& context, Errand& errand, StartInstance& command);
 Routine<Receipt> perform(Context& context, Errand& errand, EvaluateConditions& command);
+
+// runs.cpp
 Routine<Receipt> perform(Context& context, Errand& errand, SendRecord& command);
 Routine<RecordResult> perform(Context& context, Errand& errand, SendRecordAndWait& command);
 Routine<Run> perform(Context& context, Errand& errand, ControlRun& command);
