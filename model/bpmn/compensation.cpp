@@ -103,16 +103,29 @@ std::vector<Record> take_all_iterations(Run& run, const Scope& body) {
   return records;
 }
 
-/// False if its element is gone.
-bool migrate_record(Record& record, std::span<const std::optional<ElementIndex>> moved) {
+/// Leaves it on the scope as the newest.
+void add_record(Run& run, const Scope& scope, Record record) {
+  const Value* count = scope.notes.if_contains(count_note);
+  record.order = count != nullptr ? count->to_number<std::uint64_t>() + 1 : 1;
+  run.state.set_note(scope, count_note, record.order);
+  run.state.set_note(scope, record.note(), record.stored());
+}
+
+/// Appends the record, or if its element is gone, those inside it that are left.
+void migrate_record(Record record, std::span<const std::optional<ElementIndex>> moved,
+                    std::vector<Record>& migrated) {
   const std::optional<ElementIndex> element = moved[record.element];
-  if (!element) return false;
-  record.element = *element;
+  std::vector<Record> inner;
   for (const Value& stored : std::exchange(record.inner, {})) {
-    Record inner = Record::from(stored);
-    if (migrate_record(inner, moved)) record.inner.push_back(inner.stored());
+    migrate_record(Record::from(stored), moved, element ? inner : migrated);
   }
-  return true;
+  if (!element) return;
+  record.element = *element;
+  for (Record& one : inner) {
+    one.order = record.inner.size() + 1;
+    record.inner.push_back(one.stored());
+  }
+  migrated.push_back(std::move(record));
 }
 
 }  // namespace
@@ -125,15 +138,11 @@ void remember_for_compensation(Run& run, const Scope& scope) {
   if (inner.empty() && !handler_of(run, node, loop) && (loop || !compensation_start(run, node))) {
     return;
   }
-  const Scope& parent = *scope.parent;
-  const Value* count = parent.notes.if_contains(count_note);
-  Record record{count != nullptr ? count->to_number<std::uint64_t>() + 1 : 1, scope.element, loop,
-                scope.variables};
+  Record record{.element = scope.element, .loop = loop, .variables = scope.variables};
   for (auto each = inner.rbegin(); each != inner.rend(); ++each) {
     record.inner.push_back(each->stored());
   }
-  run.state.set_note(parent, count_note, record.order);
-  run.state.set_note(parent, record.note(), record.stored());
+  add_record(run, *scope.parent, std::move(record));
 }
 
 bool compensate(Run& run, const Scope& thrower, const Compensate& order) {
@@ -172,11 +181,14 @@ void leave_cancelled(Run& run, const Scope& transaction) {
   run.then(*activity.parent, Stage::settle);
 }
 
-void migrate_records(Run& run, const Scope& scope,
+void migrate_records(Run& run, const Scope& scope, const Scope& heir,
                      std::span<const std::optional<ElementIndex>> moved) {
-  for (Record& record : take_records(run, scope)) {
-    if (migrate_record(record, moved)) run.state.set_note(scope, record.note(), record.stored());
+  std::vector<Record> records = take_records(run, scope);
+  std::vector<Record> migrated;
+  for (auto older = records.rbegin(); older != records.rend(); ++older) {
+    migrate_record(std::move(*older), moved, migrated);
   }
+  for (Record& record : migrated) add_record(run, heir, std::move(record));
 }
 
 }  // namespace signalbox::model::bpmn

@@ -133,8 +133,9 @@ void cancel_transaction(Run& run, const Scope& end_event);
 /// Its compensation is done.
 void leave_cancelled(Run& run, const Scope& transaction);
 inline constexpr std::string_view cancelled_note = "cancelled";
-/// Gives the scope's records the elements that `moved` names, and drops those without one.
-void migrate_records(Run& run, const Scope& scope,
+/// Gives the scope's records the elements that `moved` names, and leaves them on `heir`, which may
+/// be that scope. One with no element gives way to those inside it.
+void migrate_records(Run& run, const Scope& scope, const Scope& heir,
                      std::span<const std::optional<ElementIndex>> moved);
 
 // repair.cpp: tokens put down by hand.

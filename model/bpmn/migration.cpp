@@ -181,11 +181,12 @@ class Mover {
       bool nested;
     };
     std::vector<Place> places;
-    std::vector<const Scope*> dissolved;
+    std::vector<std::pair<const Scope*, const Scope*>> dissolved;
     for (const Scope* scope : State::subtree(run_.state.root())) {
       if (route_.dissolves(*scope)) {
-        dissolved.push_back(scope);
-        run_.state.set_variables(route_.surviving_parent(*scope), scope->variables);
+        const Scope& heir = route_.surviving_parent(*scope);
+        dissolved.emplace_back(scope, &heir);
+        run_.state.set_variables(heir, scope->variables);
       } else {
         const Scope* parent = scope->parent != nullptr ? &route_.surviving_parent(*scope) : nullptr;
         places.push_back({scope, parent, scope->element, route_.is_nested(*scope)});
@@ -199,7 +200,8 @@ class Mover {
       move_notes(*scope);
       move_waits(*scope, element_before);
     }
-    for (const Scope* scope : dissolved) {
+    for (const auto& [scope, heir] : dissolved) migrate_records(run_, *scope, *heir, route_.moved);
+    for (const auto& [scope, heir] : dissolved) {
       if (!scope->closed) run_.state.close_scope(*scope);
     }
   }
@@ -238,7 +240,7 @@ class Mover {
       register_join(run_, scope);
       run_.stir(*scope.parent);
     }
-    migrate_records(run_, scope, route_.moved);
+    migrate_records(run_, scope, scope, route_.moved);
   }
 
   /// Keeps the waits that still have a catcher, and subscribes for the new catchers.

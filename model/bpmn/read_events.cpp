@@ -301,7 +301,7 @@ TimerSpec read_timer_definition(const Site& site, const xml::Element& definition
         std::pair{"timeDuration", TimerKind::duration}}) {
     const xml::Element* time = definition.child(name);
     if (time != nullptr && !time->text.empty()) {
-      return read_timer(*time, kind, site.value(time), site.reporter);
+      return read_timer(*time, kind, site.value(time), site.reporter, site.speaks(Dialect::zeebe));
     }
   }
   site.problem("expected a timeDate, timeDuration or timeCycle, found none");

@@ -28,7 +28,7 @@ class EmptyContext final : public Context {
 };
 
 Schedule schedule_of(const TimerSpec& timer, Context& context) {
-  Schedule schedule{timer.kind, timer.text.text(context)};
+  Schedule schedule{timer.kind, timer.text_for(timer.text.text(context))};
   if (timer.end) schedule.end = parse_time(timer.end.text(context));
   std::ignore = schedule.first(context.zone());
   return schedule;
@@ -48,7 +48,7 @@ std::optional<Start> start_of(const Site& site) {
     if (timer->text.constant_value() != nullptr && !timer->end) {
       return Start{.kind = Start::Kind::timer,
                    .element = site.index,
-                   .schedule = {timer->kind, timer->text.text(context)}};
+                   .schedule = {timer->kind, timer->text_for(timer->text.text(context))}};
     }
     return Start{.kind = Start::Kind::timer,
                  .element = site.index,

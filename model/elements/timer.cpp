@@ -3,12 +3,18 @@
 #include "model/elements/scope_context.hpp"
 #include "model/refusal.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace signalbox::model {
 
+std::string TimerSpec::text_for(std::string value) const {
+  if (spring_cron) std::ranges::replace(value, '?', '*');
+  return value;
+}
+
 Schedule TimerSpec::schedule(Context& context) const {
-  return {kind, text.text(context), context.now(), time_from(end, context)};
+  return {kind, text_for(text.text(context)), context.now(), time_from(end, context)};
 }
 
 Wait TimerSpec::wait(Context& context, ElementIndex element, std::uint32_t purpose) const {
@@ -19,16 +25,18 @@ Wait TimerSpec::wait(Context& context, ElementIndex element, std::uint32_t purpo
 }
 
 TimerSpec read_timer(const xml::Element& at, TimerKind kind, Expression text,
-                     const Reporter& reporter) {
+                     const Reporter& reporter, bool spring_cron) {
   if (at.text.empty()) reporter.problem(at, "expected a date, duration or cycle, found none");
-  if (const Value* literal = text ? text.constant_value() : nullptr) {
+  TimerSpec timer{kind, std::move(text), reporter.juel(at, at.vendor_attribute("endDate")),
+                  spring_cron};
+  if (const Value* literal = timer.text ? timer.text.constant_value() : nullptr) {
     try {
-      std::ignore = Schedule{.kind = kind, .text = to_text(*literal)}.first(Zone{});
+      std::ignore = Schedule{.kind = kind, .text = timer.text_for(to_text(*literal))}.first(Zone{});
     } catch (const Error& error) {
       reporter.problem(at, error.message());
     }
   }
-  return {kind, std::move(text), reporter.juel(at, at.vendor_attribute("endDate"))};
+  return timer;
 }
 
 std::optional<TimePoint> time_from(const Expression& expression, Context& context) {

@@ -312,6 +312,24 @@ BOOST_AUTO_TEST_CASE(a_timer_rests_while_suspended_and_can_be_rescheduled) {
   BOOST_TEST((engine->create_task_query().instance_id(moved).list().at(0).opened == new_year + 3h));
 }
 
+BOOST_AUTO_TEST_CASE(cron_numbers_the_days_of_the_week_as_the_models_engine_does) {
+  const auto first_tick = [this](const std::string& cycle, const std::string& attributes) {
+    const Element weekly{
+        "intermediateCatchEvent", "weekly", attributes,
+        "<timerEventDefinition><timeCycle>" + cycle + "</timeCycle></timerEventDefinition>"};
+    deploy({"report", {weekly}});
+    return to_value(
+        engine->create_wait_query().instance_id(start("report")).list().at(0).due.value());
+  };
+  const Value sunday = to_value(new_year + (5 * 24h));
+  const Value monday = to_value(new_year + (6 * 24h));
+
+  BOOST_TEST(first_tick("0 0 0 ? * 1", R"(camunda:exclusive="true")") == sunday);
+  BOOST_TEST(first_tick("0 0 0 ? * 1", R"(zeebe:modelerTemplate="none")") == monday);
+  BOOST_TEST(first_tick(R"(="0 0 0 ? * " + "1")", R"(zeebe:modelerTemplate="none")") == monday);
+  BOOST_TEST(first_tick("0 0 0 ? * 0", R"(zeebe:modelerTemplate="none")") == sunday);
+}
+
 BOOST_AUTO_TEST_CASE(a_migration_keeps_timers_and_subscriptions_and_meets_buffered_messages) {
   const Element late = as_boundary(timer("late", "PT1H"), "pack");
   const Element stop = as_boundary(on_message("stop"), "pack");
@@ -358,6 +376,28 @@ BOOST_AUTO_TEST_CASE(a_migration_is_checked_first_and_leaves_behind_what_cannot_
   BOOST_TEST(migration.map_element("ship", "send").migrate().moved == std::vector{shipping});
   engine->move_token(packing, "pack", "send");
   BOOST_TEST(where(packing) + " " + where(shipping) == "send send");
+}
+
+BOOST_AUTO_TEST_CASE(what_was_done_in_a_sub_process_can_be_compensated_once_that_is_gone) {
+  const std::string undoing = R"(<boundaryEvent id="undo" attachedToRef="book">
+      <compensateEventDefinition/></boundaryEvent><userTask id="refund" isForCompensation="true"/>
+      <association id="by" sourceRef="undo" targetRef="refund"/>)";
+  const Element booking{"subProcess", "booking", "", undoing + R"(<startEvent id="in"/>
+      <sequenceFlow id="on" sourceRef="in" targetRef="book"/><task id="book"/>
+      <sequenceFlow id="then" sourceRef="book" targetRef="check"/><userTask id="check"/>)"};
+  const Element regret{"intermediateThrowEvent", "regret", "", "<compensateEventDefinition/>"};
+  const DefinitionId from = define({"trip", {booking, task("decide"), regret}});
+  const InstanceId inside = start("trip");
+  const InstanceId past = start("trip");
+  finish_task(past);
+  std::string flat = bpmn({"trip", {{"task", "book"}, task("check"), task("decide"), regret}});
+  flat.insert(flat.find("</process>"), undoing);
+
+  engine->create_migration(from, engine->deploy_text("trip.bpmn", flat).definitions.at(0).id)
+      .migrate();
+  for (const InstanceId id : {inside, inside, past}) finish_task(id);
+
+  BOOST_TEST(where(inside) + " " + where(past) == "refund refund");
 }
 
 BOOST_AUTO_TEST_CASE(the_variables_of_a_sub_process_outlive_it_unless_they_clash) {
