@@ -25,25 +25,22 @@ StartTimers::StartTimers(persistence::Reader& reader, Journal& journal,
     const Key key = key_of(start);
     const auto record =
         persistence::find<StartTimerRecord>(reader, key).value_or(StartTimerRecord{});
-    timers_[key] = {start, record};
-    if (record.due) deadlines_.add(*record.due, key);
+    keep(key, {start, record});
   }
 }
 
 void StartTimers::follow(const model::Catalog& catalog, TimePoint now, const model::Zone& zone) {
   auto outdated = std::exchange(timers_, {});
+  deadlines_ = {};
   for (const auto start : catalog.starts(model::Start::Kind::timer, "")) {
     const Key key = key_of(start);
     if (const auto kept = outdated.extract(key)) {
-      timers_[key] = {start, kept.mapped().record};
+      keep(key, {start, kept.mapped().record});
     } else {
       set(key, {start, {now, schedule_of(start, now).first(zone)}});
     }
   }
-  for (const auto& [key, timer] : outdated) {
-    if (timer.record.due) deadlines_.remove(*timer.record.due, key);
-    journal_.erase<StartTimerRecord>(key);
-  }
+  for (const auto& [key, timer] : outdated) journal_.erase<StartTimerRecord>(key);
 }
 
 std::optional<model::DeclaredStart> StartTimers::take_due(TimePoint now, const model::Zone& zone) {
@@ -56,9 +53,13 @@ std::optional<model::DeclaredStart> StartTimers::take_due(TimePoint now, const m
 }
 
 void StartTimers::set(Key key, const Timer& timer) {
-  timers_[key] = timer;
   journal_.put(key, timer.record);
-  if (timer.record.due) deadlines_.add(*timer.record.due, key);
+  keep(key, timer);
+}
+
+void StartTimers::keep(Key key, const Timer& timer) {
+  timers_[key] = timer;
+  if (timer.record.due && !timer.start.version->suspended) deadlines_.add(*timer.record.due, key);
 }
 
 }  // namespace signalbox::actors

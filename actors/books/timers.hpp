@@ -43,7 +43,7 @@ class Timers : public Deadlines<WaitId> {
   std::map<InstanceId, std::uint32_t> instant_firings_;
 };
 
-/// The timer start events of each definition's latest version.
+/// The timer start events of each definition's latest version. Those of a suspended one rest.
 class StartTimers {
  public:
   StartTimers(persistence::Reader& reader, Journal& journal, const model::Catalog& catalog);
@@ -60,7 +60,9 @@ class StartTimers {
     persistence::StartTimerRecord record{};
   };
 
+  /// Only `set` writes it to the store.
   void set(persistence::Key key, const Timer& timer);
+  void keep(persistence::Key key, const Timer& timer);
 
   Journal& journal_;
   std::map<persistence::Key, Timer> timers_;

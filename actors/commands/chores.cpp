@@ -152,8 +152,7 @@ Errands due_chores(Context& context, std::uint64_t committed_group) {
         [timer, now](Context& engine, Errand& self) { return fire(engine, self, timer, now); }));
   }
   while (const auto start = context.start_timers.take_due(now, context.zone)) {
-    const model::Version& version = *start->version;
-    if (version.suspended || !owns(context.options, version.definition->key)) continue;
+    if (!owns(context.options, start->version->definition->key)) continue;
     chores.push_back(start_by_timer(*start));
   }
   for (const Jobs::Timeout& timeout : context.jobs.take_due(now, slice)) {

@@ -150,6 +150,21 @@ BOOST_AUTO_TEST_CASE(a_suspended_definition_starts_nothing_and_fails_no_one_else
   BOOST_TEST(engine->create_signal_event("fire").send().started.size() == 2U);
 }
 
+BOOST_AUTO_TEST_CASE(a_timer_start_that_came_due_while_suspended_fires_on_resuming) {
+  const DefinitionId once = define({"once", {task("check")}, "", as_start(timer("start", "PT1H"))});
+  engine->suspend(once);
+  engine->advance(2h);
+  reopen();
+  engine->advance(2h);
+  BOOST_TEST(running() == 0U);
+
+  for (int round = 0; round < 2; ++round) {
+    engine->resume(once);
+    engine->wait_idle();
+    BOOST_TEST(running() == 1U);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(undeploying_waits_for_the_instances_and_brings_back_the_version_before) {
   deploy(order("v1", ""));
   const DeploymentId second = deploy(order("v2", "")).id;
