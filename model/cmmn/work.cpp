@@ -1,4 +1,5 @@
 #include "model/cmmn/run.hpp"
+#include "model/expression/text.hpp"
 #include "model/instance/steering.hpp"
 #include "model/overloaded.hpp"
 
@@ -17,14 +18,6 @@ void set_business_status(const Item& item, CaseContext& context) {
   const std::string status = optional_text(item.business_status, context);
   State& state = context.step.state;
   if (!status.empty()) state.set_note(state.root(), notes::business_status, Value(status));
-}
-
-/// `planItemInstance.getName()` and `planItemInstance.name` ask the same.
-bool asks_for(std::string_view member, std::string_view property) {
-  if (member == property) return true;
-  constexpr char to_upper = 'A' - 'a';
-  return member.starts_with("get") && member.size() == property.size() + 3 &&
-         member[3] == property[0] + to_upper && member.substr(4) == property.substr(1);
 }
 
 }  // namespace
@@ -171,16 +164,17 @@ std::optional<Value> CaseContext::call_on_item(const Scope& on, std::string_view
                                                std::span<const Value> arguments) {
   const Definition& definition = step.definition();
   const ElementLabel& label = definition.elements[on.element];
-  if (asks_for(member, "name")) {
+  const std::string asked = expression::property_of_getter(member);
+  if (asked == "name") {
     return Value(on.parent != nullptr ? name_of(definition, on) : definition.name);
   }
-  if (asks_for(member, "state")) return Value(to_string(state_of(on)));
-  if (asks_for(member, "elementId")) return Value(run_.item(on).id);
-  if (asks_for(member, "planItemDefinitionId")) return Value(label.id);
-  if (asks_for(member, "businessStatus")) {
+  if (asked == "state") return Value(to_string(state_of(on)));
+  if (asked == "elementId") return Value(run_.item(on).id);
+  if (asked == "planItemDefinitionId") return Value(label.id);
+  if (asked == "businessStatus") {
     return value_or_null(step.state.root().notes.if_contains(notes::business_status));
   }
-  if (asks_for(member, "stageInstanceId")) {
+  if (asked == "stageInstanceId") {
     const bool in_stage = on.parent != nullptr && on.parent->parent != nullptr;
     return in_stage ? call_on_scope(*on.parent, "id", {}) : Value{};
   }
