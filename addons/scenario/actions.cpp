@@ -63,7 +63,8 @@ void trigger(Stage& stage, const Arguments& with) {
 }
 
 void activate(Stage& stage, const Arguments& with) {
-  stage.engine().trigger(stage.oldest_wait(with, {WaitKind::enabled}).id, with.object("variables"));
+  const Wait wait = stage.oldest_wait(with, {WaitKind::enabled});
+  stage.engine().trigger(wait.id, with.object("variables"));
 }
 
 void fail(Stage& stage, const Arguments& with) {
@@ -72,7 +73,10 @@ void fail(Stage& stage, const Arguments& with) {
     stage.engine().execute(
         ThrowJobError{job, with.text("errorCode"), with.text("message"), with.object("variables")});
   } else {
-    stage.engine().execute(FailJob{job, with.required_text("message"), 0});
+    stage.engine().execute(FailJob{.job = job,
+                                   .message = with.required_text("message"),
+                                   .retries = 0,
+                                   .variables = with.object("variables")});
   }
 }
 
@@ -81,11 +85,13 @@ void retry(Stage& stage, const Arguments& with) {
 }
 
 void claim(Stage& stage, const Arguments& with) {
-  stage.engine().claim(stage.oldest_wait(with, {WaitKind::task}).id, with.required_text("user"));
+  const Wait task = stage.oldest_wait(with, {WaitKind::task});
+  stage.engine().claim(task.id, with.required_text("user"));
 }
 
 void assign(Stage& stage, const Arguments& with) {
-  stage.engine().set_assignee(stage.oldest_wait(with, {WaitKind::task}).id, with.text("user"));
+  const Wait task = stage.oldest_wait(with, {WaitKind::task});
+  stage.engine().set_assignee(task.id, with.text("user"));
 }
 
 void reschedule(Stage& stage, const Arguments& with) {
@@ -122,8 +128,11 @@ void send_event(Stage& stage, const Arguments& with) {
                        .time_to_live = time_to_live(stage, with),
                        .request_id = with.text("id")};
   if (with.one_of({"key", "channel"}) == "key") {
+    if (with.has("body")) with.refuse("body", R"(nothing beside "key", which takes a "payload",)");
     command.key = with.text("key");
   } else {
+    if (with.has("payload"))
+      with.refuse("payload", R"(nothing beside "channel", which takes a "body",)");
     command.channel = with.text("channel");
     command.body = to_text(with.required("body"));
   }
@@ -229,7 +238,8 @@ void act_on_plan_item(Stage& stage, const Arguments& with) {
                                                   {"complete", Act::complete},
                                                   {"terminate", Act::terminate},
                                                   {"occur", Act::occur}});
-  stage.engine().act_on_plan_item(plan_item(stage, with, action), action, with.object("variables"));
+  const ExecutionId item = plan_item(stage, with, action);
+  stage.engine().act_on_plan_item(item, action, with.object("variables"));
 }
 
 void advance(Stage& stage, const Arguments& with) {

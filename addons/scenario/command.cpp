@@ -44,7 +44,10 @@ void define_play(CLI::App& program) {
   command.add_flag("--reopen", call.options.reopen, "Reopen the engine after every step");
   command.add_option("--seed", call.options.seed, "Run on one thread, in this seed's order");
   command.add_option("-j,--jobs", call.jobs, "Files to play at once")->check(CLI::Range(1, 256));
-  command.footer("Example:\n  signalbox play --reopen test/orders");
+  command.footer(
+      "The exit status is 1 if a scenario fails.\n\n"
+      "Examples:\n  signalbox play scenarios/paid.scenario.json\n  signalbox play --reopen "
+      "scenarios");
 }
 
 const Subcommands play_command{define_play};

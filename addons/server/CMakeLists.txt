@@ -21,11 +21,13 @@ endfunction()
 
 server_sources(http http/connection.cpp http/listener.cpp http/multipart.cpp http/wire.cpp)
 server_sources(site guard.cpp metrics_text.cpp pages.cpp server.cpp text.cpp)
-server_sources(routing routing/call.cpp routing/encoding.cpp routing/input.cpp routing/listing.cpp
-  routing/openapi.cpp routing/route.cpp camunda/instance_filters.cpp camunda/typed_value.cpp)
+server_sources(routing routing/call.cpp routing/encoding.cpp routing/filter.cpp routing/input.cpp
+  routing/listing.cpp routing/openapi.cpp routing/route.cpp
+  camunda/instance_filters.cpp camunda/typed_value.cpp)
 server_sources(own own/correlation.cpp own/instances.cpp own/models.cpp)
-server_sources(camunda camunda/correlation.cpp camunda/external_tasks.cpp camunda/instances.cpp
-  camunda/positions.cpp camunda/repository.cpp camunda/tasks.cpp camunda/variables.cpp)
+server_sources(camunda camunda/correlation.cpp camunda/definitions.cpp camunda/deployments.cpp
+  camunda/external_tasks.cpp camunda/incidents.cpp camunda/instances.cpp camunda/positions.cpp
+  camunda/tasks.cpp camunda/variables.cpp)
 
 foreach(target signalbox_server signalbox_server_apart)
   signalbox_target(${target})

@@ -90,6 +90,14 @@ void add_engine_options(CLI::App& command, Options& engine) {
           "What is kept of ended instances")
       ->check(CLI::IsMember({"none", "instances", "activities"}))
       ->default_str("instances");
+  const auto keep_for = [&engine](const std::string& duration) {
+    const TimePoint now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+    engine.history_time_to_live = time_after(now, duration) - now;
+  };
+  command
+      .add_option_function<std::string>("--history-ttl", keep_for,
+                                        "How long it is kept, such as P30D, unless a model says")
+      ->type_name("DURATION");
   command.add_option("--time-zone", engine.time_zone, "Of cron timers and dates with no offset")
       ->capture_default_str();
 }
@@ -122,7 +130,9 @@ void define_serve(CLI::App& program) {
   call.host = ServeHost::chosen() != nullptr ? ServeHost::chosen()(command) : serve_one_engine;
   command.footer(
       "Clients send the token in SIGNALBOX_TOKEN, or else the one that is made in STORE/token.\n\n"
-      "Example:\n  signalbox serve --store orders.store order.bpmn");
+      "Examples:\n"
+      "  signalbox serve --store orders.store order.bpmn\n"
+      "  signalbox serve --store orders.store --history activities --history-ttl P30D");
 }
 
 const Subcommands serve_command{define_serve};

@@ -1,6 +1,7 @@
 #include <signalbox/server.hpp>
 
 #include "camunda/routes.hpp"
+#include "camunda/typed_value.hpp"
 #include "guard.hpp"
 #include "http/listener.hpp"
 #include "metrics_text.hpp"
@@ -10,6 +11,8 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <future>
+#include <mutex>
 
 namespace signalbox {
 namespace server {
@@ -19,9 +22,10 @@ Router all_routes() {
   Router router;
   for (const auto add :
        {own::add_model_routes, own::add_instance_routes, own::add_correlation_routes,
-        camunda::add_repository_routes, camunda::add_instance_routes, camunda::add_position_routes,
-        camunda::add_variable_routes, camunda::add_correlation_routes, camunda::add_task_routes,
-        camunda::add_external_task_routes}) {
+        camunda::add_deployment_routes, camunda::add_definition_routes,
+        camunda::add_instance_routes, camunda::add_position_routes, camunda::add_variable_routes,
+        camunda::add_correlation_routes, camunda::add_task_routes,
+        camunda::add_external_task_routes, camunda::add_incident_routes}) {
     add(router);
   }
   return router;
@@ -46,10 +50,24 @@ void drop_engine_name(Request& request) {
 /// Everything that is served, and who may ask for it.
 class Site final : public Handler {
  public:
-  Site(const ServerOptions& options, std::shared_ptr<Backend> backend)
-      : guard_{options}, backend_{std::move(backend)}, more_metrics_{options.more_metrics} {}
+  Site(const ServerOptions& options, std::unique_ptr<Backend> backend)
+      : guard_{options}, more_metrics_{options.more_metrics} {
+    std::promise<void> gone;
+    backend_gone_ = gone.get_future();
+    backend_.reset(backend.release(), [gone = std::move(gone)](Backend* unused) mutable {
+      delete unused;
+      gone.set_value();
+    });
+  }
 
   [[nodiscard]] const Guard& guard() const { return guard_; }
+
+  /// For when no request can come any more. A handler that is still under way sends no further
+  /// command, so the backend's target may go.
+  void let_go_of_backend() {
+    backend_.reset();
+    backend_gone_.wait();
+  }
 
   [[nodiscard]] std::optional<Response> screen(const Request& request) const override {
     guard_.check_host_and_origin(request);
@@ -108,7 +126,7 @@ class Site final : public Handler {
               metrics_text(backend_->metrics(), traffic) + (more_metrics_ ? more_metrics_() : "")};
     }
     if (is(request, "GET", {"openapi.json"})) {
-      static const std::string openapi = openapi_of(router_);
+      static const std::string openapi = openapi_of(router_, camunda::typed_input_components());
       return {Status::ok, "application/json", openapi};
     }
     if (is(request, "POST", {"api", "session"})) {
@@ -139,6 +157,7 @@ class Site final : public Handler {
   Guard guard_;
   Router router_ = all_routes();
   std::shared_ptr<Backend> backend_;
+  std::future<void> backend_gone_;
   std::function<std::string()> more_metrics_;
 };
 
@@ -150,12 +169,15 @@ struct Server::Parts {
 
   server::Site site;
   server::Listener listener;
+  std::once_flag stopped;
 };
 
 Server::Server(const ServerOptions& options, std::unique_ptr<server::Backend> backend)
     : parts_{std::make_unique<Parts>(options, std::move(backend))} {}
 
-Server::~Server() = default;
+Server::~Server() {
+  stop();
+}
 
 std::uint16_t Server::port() const {
   return parts_->listener.port();
@@ -170,7 +192,10 @@ const std::string& Server::token() const {
 }
 
 void Server::stop() {
-  parts_->listener.stop();
+  std::call_once(parts_->stopped, [this] {
+    parts_->listener.stop();
+    parts_->site.let_go_of_backend();
+  });
 }
 
 }  // namespace signalbox

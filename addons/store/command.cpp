@@ -59,13 +59,17 @@ void define_tools(CLI::App& program) {
   auto& copy = runs<ToolCall>(copying, run_backup);
   add_store(copying, copy.store);
   copying.add_option("to", copy.to, "A folder that is missing or empty")->required();
-  copying.footer("Example:\n  signalbox backup orders.store /backups/orders-monday");
+  copying.footer(
+      "The copy is a store: to restore it, serve it or move it into place.\n\n"
+      "Example:\n  signalbox backup orders.store orders-monday.store");
 
   auto& verifying = *program.add_subcommand("verify", "Look for damage in a store");
   auto& check = runs<ToolCall>(verifying, run_verify);
   add_store(verifying, check.store);
   verifying.add_flag("--json", check.json, "Print the report as JSON");
-  verifying.footer("Example:\n  signalbox verify orders.store");
+  verifying.footer(
+      "The exit status is 1 if the store is not sound.\n\n"
+      "Examples:\n  signalbox verify orders.store\n  signalbox verify orders.store --json");
 
   auto& compacting = *program.add_subcommand("compact", "Shrink a store that is not in use");
   add_store(compacting, runs<ToolCall>(compacting, run_compact).store);
@@ -78,8 +82,10 @@ CLI::Option* add_number(CLI::App& command, const char* name, auto& number, const
 }
 
 template <void (*List)(const Inspection&)>
-std::pair<CLI::App&, Inspection&> add_list(CLI::App& inspect, const char* name, const char* help) {
+std::pair<CLI::App&, Inspection&> add_list(CLI::App& inspect, const char* name, const char* help,
+                                           const char* example) {
   CLI::App& command = *inspect.add_subcommand(name, help);
+  command.footer(fmt::format("Example:\n  signalbox inspect {} orders.store {}", name, example));
   auto& call = runs<Inspection>(command, [](const Inspection& inspection) {
     List(inspection);
     return success;
@@ -132,16 +138,19 @@ void define_inspect(CLI::App& program) {
   using Among = FindInstances::Among;
   auto& inspect = *program.add_subcommand("inspect", "List what a store holds, even if in use");
   inspect.require_subcommand(1);
-  inspect.footer("Example:\n  signalbox inspect waits orders.store --business-key A-17");
+  inspect.footer(
+      "Examples:\n  signalbox inspect waits orders.store --business-key A-17\n"
+      "  signalbox inspect incidents orders.store --json");
   {
     auto [command, call] =
-        add_list<store::list_definitions>(inspect, "definitions", "Deployed versions");
+        add_list<store::list_definitions>(inspect, "definitions", "Deployed versions", "--latest");
     add_tag_filter(command, call.in);
     command.add_flag("--latest", call.latest, "Only the newest version of each key");
   }
   {
     auto [command, call] =
-        add_list<store::list_instances>(inspect, "instances", "Process and case instances");
+        add_list<store::list_instances>(inspect, "instances", "Process and case instances",
+                                        "--key order --newest-first --limit 20");
     add_instance_filters(command, call.in);
     add_choice<Among>(
         command, "--among", call.among,
@@ -149,13 +158,17 @@ void define_inspect(CLI::App& program) {
         "Which to list; unfinished ones by default");
   }
   {
-    auto [command, call] = add_list<store::list_waits>(inspect, "waits", "What instances wait for");
+    auto [command, call] =
+        add_list<store::list_waits>(inspect, "waits", "What instances wait for",
+                                    "--kind message --name orderCancelled --count");
     add_wait_filters(command, call);
     add_choice(command, "--kind", call.wait.kind, wait_kinds(), "Only of this kind");
     command.add_option("--name", call.wait.name, "Only with this name, event key or topic");
   }
-  add_list<store::list_subscriptions>(inspect, "subscriptions", "Manual start subscriptions");
-  auto [command, call] = add_list<store::list_incidents>(inspect, "incidents", "Failed elements");
+  add_list<store::list_subscriptions>(inspect, "subscriptions", "Manual start subscriptions",
+                                      "--key order");
+  auto [command, call] = add_list<store::list_incidents>(inspect, "incidents", "Failed elements",
+                                                         "--element charge --json");
   add_wait_filters(command, call);
 }
 

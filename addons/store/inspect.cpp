@@ -114,12 +114,12 @@ void list(const Inspection& inspection, Query query, std::vector<std::string_vie
   if (query.paging.count_only) return fmt::print("{}\n", engine.execute(query).count);
 
   Listing listing{std::move(columns), inspection.json};
-  std::vector<Variables> rows;
+  std::vector<Value> rows;
   for (std::size_t left = inspection.paging.limit; left > 0; left -= rows.size()) {
     query.paging.limit = std::min(left, rows_per_page);
     const auto page = engine.execute(query).items;
     rows.clear();
-    for (const auto& item : page) rows.push_back(row_of(item));
+    for (const auto& item : page) rows.emplace_back(row_of(item));
     listing.add(rows);
     if (page.size() < query.paging.limit) break;
     turn_page(query, page);

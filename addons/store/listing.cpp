@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <iterator>
 #include <system_error>
 #include <utility>
 
@@ -13,6 +12,11 @@ namespace {
 
 /// One long name shifts its own row, and not the whole table.
 constexpr std::size_t widest_column = 40;
+
+/// Such text needs no escapes, and is as wide as it is long.
+bool is_plain(std::string_view text) {
+  return std::ranges::all_of(text, [](char next) { return next >= ' ' && next <= '~'; });
+}
 
 std::string cell_of(const Value& value) {
   if (value.is_null()) return "-";
@@ -23,14 +27,17 @@ std::string cell_of(const Value& value) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  if (is_plain(text)) return std::string{text};
   std::string quoted = fmt::format("{:?}", text);
   const auto harmless = std::ranges::count(text, '"') + std::ranges::count(text, '\\');
   return std::ssize(quoted) == std::ssize(text) + harmless + 2 ? std::string{text} : quoted;
 }
 
 std::string printable_json(const Value& value) {
+  std::string json = to_json(value);
+  if (is_plain(json)) return json;
   std::string text;
-  for (const char byte : to_json(value)) {
+  for (const char byte : json) {
     const auto code = static_cast<unsigned char>(byte);
     const bool is_c1 = code >= 0x80 && code <= 0x9F && text.ends_with('\xC2');
     if (is_c1) text.pop_back();
@@ -46,9 +53,9 @@ std::string printable_json(const Value& value) {
 Listing::Listing(std::vector<std::string_view> columns, bool json)
     : columns_{std::move(columns)}, json_{json}, widths_(columns_.size()) {}
 
-void Listing::add(std::span<const Variables> rows) {
+void Listing::add(std::span<const Value> rows) {
   if (!json_) return add_to_table(rows);
-  for (const Variables& row : rows) {
+  for (const Value& row : rows) {
     fmt::print("{}\n{}", std::exchange(begun_, true) ? ',' : '[', printable_json(row));
   }
 }
@@ -61,10 +68,10 @@ void Listing::finish() {
   }
 }
 
-void Listing::add_to_table(std::span<const Variables> rows) {
+void Listing::add_to_table(std::span<const Value> rows) {
   std::vector<Cells> lines;
   if (!std::exchange(begun_, true)) lines.emplace_back(columns_.begin(), columns_.end());
-  for (const Variables& row : rows) {
+  for (const Value& row : rows) {
     Cells& cells = lines.emplace_back();
     cells.reserve(columns_.size());
     for (const std::string_view column : columns_) cells.push_back(cell_of(row.at(column)));
@@ -80,7 +87,12 @@ void Listing::add_to_table(std::span<const Variables> rows) {
 void Listing::print(const Cells& cells) const {
   std::string line;
   for (std::size_t at = 0; at + 1 < cells.size(); ++at) {
-    fmt::format_to(std::back_inserter(line), "{:{}}  ", cells[at], widths_[at]);
+    const std::string& cell = cells[at];
+    if (is_plain(cell)) {
+      line.append(cell).append(widths_[at] - std::min(cell.size(), widths_[at]) + 2, ' ');
+    } else {
+      line += fmt::format("{:{}}  ", cell, widths_[at]);
+    }
   }
   fmt::print("{}{}\n", line, cells.back());
 }

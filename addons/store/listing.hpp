@@ -21,13 +21,14 @@ class Listing {
   /// A table shows the fields named in `columns`, and JSON all of them.
   Listing(std::vector<std::string_view> columns, bool json);
 
-  void add(std::span<const Variables> rows);
+  /// Each row is an object.
+  void add(std::span<const Value> rows);
   void finish();
 
  private:
   using Cells = std::vector<std::string>;
 
-  void add_to_table(std::span<const Variables> rows);
+  void add_to_table(std::span<const Value> rows);
   void print(const Cells& cells) const;
 
   std::vector<std::string_view> columns_;

@@ -93,6 +93,12 @@ constexpr auto wrong_steps = std::to_array<Case>({
      R"(step 3: expected a task 'ship' with {"assignee":"dispatch"}, found none)"},
     {R"({"fail": {"element": "charge", "message": "declined"}}, {"expect": {"running": 0}})",
      "step 4: expected 0 running, found 1 (incident at 'charge': declined)"},
+    {R"({"fail": {"element": "charge", "message": "declined", "variables": {"why": "funds"}}},
+        {"expect": {"instance": "a", "absent": ["why"]}})",
+     R"(step 4: expected no variable why, found "funds")"},
+    {R"({"event": {"key": "paid", "body": "{}"}})", R"(step 3: expected nothing beside "key")"},
+    {R"({"event": {"channel": "bank", "payload": {}}})",
+     R"(step 3: expected nothing beside "channel")"},
     {R"({"complete": {"element": "ship"}})",
      "step 3: expected complete to succeed, found not_found: expected task:ship or job:ship, "
      "found waiting [job:charge, message:cancellation]"},

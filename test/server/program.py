@@ -1,6 +1,8 @@
 """`signalbox serve` and the sample, as programs."""
 
 import os
+import shlex
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -93,7 +95,7 @@ class Program(unittest.TestCase):
             self.assertIn("in use", self.refusal(SHOP, port=taken.getsockname()[1]))
         self.assertFalse(self.store.exists())
 
-    def test_a_list_of_variables_is_bounded_in_bytes(self) -> None:
+    def test_variables_in_a_response_are_bounded_in_bytes(self) -> None:
         start = {"definitionKey": "order", "variables": {"n": 1, "text": "x" * (13 << 20)}}
         with serving(serve_command(self.store, SHOP), "given") as server:
             ids = ",".join(server.call("/api/instances", "given", start)["id"] for _ in range(5))
@@ -101,6 +103,41 @@ class Program(unittest.TestCase):
             self.assertEqual(len(server.call(f"{path}&variableName=n", "given")), 5)
             with self.assertRaisesRegex(HTTPError, "400"):
                 server.call(path, "given")
+            message = {"messageName": "paid", "all": True, "resultEnabled": True}
+            with_variables = message | {"variablesInResultEnabled": True}
+            with self.assertRaisesRegex(HTTPError, "400"):
+                server.call("/engine-rest/message", "given", with_variables)
+            self.assertEqual(len(server.call("/engine-rest/message", "given", message)), 5)
+
+    def test_history_is_kept_as_long_as_asked(self) -> None:
+        self.assertIn("ISO 8601", self.refusal("--history-ttl", "a month"))
+        for duration, kept in (("P30D", 1), ("PT0S", 0)):
+            command = serve_command(self.folder / duration, "--history-ttl", duration, SHOP)
+            with serving(command, "given") as server:
+                start = {"definitionKey": "doubling", "variables": {"n": 1}}
+                server.call("/api/instances", "given", start)
+                count = server.call("/api/instances/count?among=ended", "given")
+                self.assertEqual(count, {"count": kept})
+
+    def examples_of(self, subcommand: str) -> list[list[str | Path]]:
+        program = os.environ["SIGNALBOX"]
+        text = subprocess.check_output([program, *subcommand.split(), "--help"], text=True)
+        lines = text.partition("\nExample")[2].strip().splitlines()[1:]
+        self.assertTrue(lines, subcommand)
+        return [[program, *shlex.split(line)[1:]] for line in lines]
+
+    def test_the_examples_in_the_help_run(self) -> None:
+        shutil.copy(SHOP, self.folder / "order.bpmn")
+        (self.folder / "scenarios").mkdir()
+        scenario = '{"steps": [{"deploy": ["../order.bpmn"]}]}'
+        (self.folder / "scenarios" / "paid.scenario.json").write_text(scenario)
+        for example in self.examples_of("serve"):
+            with serving([*example, "--port", "0"], "given", self.folder) as server:
+                self.assertEqual(server.call("/api/deployments/count", "given"), {"count": 1})
+        lists = ("", "definitions", "instances", "waits", "subscriptions", "incidents")
+        for tool in ("play", "backup", "verify", "compact", *(f"inspect {it}" for it in lists)):
+            for example in self.examples_of(tool):
+                subprocess.run(example, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
 
     def test_a_broken_model_is_refused_with_its_line(self) -> None:
         (self.folder / "broken.bpmn").write_text("<definitions")

@@ -31,7 +31,8 @@ std::string poll_for(const std::string& worker, int milliseconds) {
                      R"(, "topics": [{"topicName": "charge-card", "lockDuration": 600000}]})");
 }
 
-/// An engine whose long polls a test can wait for, and that can pretend to be overloaded.
+/// An engine whose long polls a test can wait for or hold back, and that can pretend to be
+/// overloaded.
 class Watched {
  public:
   Watched() { engine.deploy({SIGNALBOX_SOURCE "/test/server/models/shop.bpmn"}); }
@@ -39,8 +40,12 @@ class Watched {
   template <class Command>
   void execute_async(Command command, Callback<typename Command::Result> done) {
     if (overloaded) return done(Error{ErrorCode::overloaded, "too many commands"});
-    engine.execute_async(std::move(command), std::move(done));
-    if constexpr (std::same_as<Command, LockJobs>) {
+    ++commands;
+    if constexpr (!std::same_as<Command, LockJobs>) {
+      engine.execute_async(std::move(command), std::move(done));
+    } else {
+      holds_poll ? void(held_poll.emplace(std::move(done)))
+                 : engine.execute_async(std::move(command), std::move(done));
       const std::lock_guard lock{mutex_};
       polled_ = true;
       changed_.notify_all();
@@ -53,7 +58,15 @@ class Watched {
     changed_.wait(lock, [this] { return polled_; });
   }
 
+  void start_many(int count, const StartInstance& start) {
+    for (int i = 0; i < count; ++i) engine.execute_async(start, [](const auto&) {});
+    engine.wait_idle();
+  }
+
   std::atomic<bool> overloaded = false;
+  std::atomic<int> commands = 0;
+  std::atomic<bool> holds_poll = false;
+  std::optional<Callback<LockJobs::Result>> held_poll;
 
  private:
   std::mutex mutex_;
@@ -278,6 +291,18 @@ BOOST_AUTO_TEST_CASE(stopping_answers_what_has_begun_and_closes_the_rest) {
   BOOST_TEST(idle.receive().status == 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_request_that_outlasts_the_server_sends_no_further_command) {
+  Served served{options_with(&ServerOptions::stop_timeout, 1ms)};
+  served.watched.holds_poll = true;
+  const Client worker{served.server};
+  worker.send(poll_for("late", 600'000));
+  served.watched.await_poll();
+  served.server.stop();
+  // It would go on to unlock the job, since its worker has gone.
+  (*served.watched.held_poll)(LockJobs::Result(1));
+  BOOST_TEST(served.watched.commands == 1);
+}
+
 BOOST_AUTO_TEST_CASE(health_and_metrics_follow_the_engine) {
   Served served{options_with(&ServerOptions::more_metrics, [] { return "hosts_own 7\n"; })};
   served.watched.engine.create_process_instance("charge").start();
@@ -293,11 +318,7 @@ BOOST_AUTO_TEST_CASE(health_and_metrics_follow_the_engine) {
 
 BOOST_AUTO_TEST_CASE(a_list_is_never_cut_short_in_silence) {
   Served served;
-  for (int i = 0; i < 10'001; ++i) {
-    served.watched.engine.execute_async(StartInstance{.definition_key = "order"},
-                                        [](const auto&) {});
-  }
-  served.watched.engine.wait_idle();
+  served.watched.start_many(10'001, {.definition_key = "order"});
   const auto list = [&](const std::string& rest) {
     return served.ask(request("GET", "/engine-rest/process-instance" + rest));
   };
@@ -307,6 +328,30 @@ BOOST_AUTO_TEST_CASE(a_list_is_never_cut_short_in_silence) {
   BOOST_TEST(list("?firstResult=9999&maxResults=2147483647").json().as_array().size() == 2);
   BOOST_TEST(list("?sortBy=instanceId&sortOrder=desc&maxResults=1").json().at(0).at("id") ==
              list("?firstResult=10000").json().at(0).at("id"));
+
+  const std::string for_results = R"({"messageName": "paid", "all": true, "resultEnabled": true})";
+  BOOST_TEST(has(served.ask(request("POST", "/engine-rest/message", for_results)).body,
+                 "found 10001; nothing was sent"));
+  const Value receipt =
+      served.ask(request("POST", "/api/messages", R"({"name": "paid", "all": true})")).json();
+  BOOST_TEST(receipt.at("deliveredCount") == 10'001);
+  BOOST_TEST(receipt.at("delivered").as_array().size() == 10'000);
+}
+
+BOOST_AUTO_TEST_CASE(thousands_are_counted_once_and_changed_together) {
+  Served served;
+  served.watched.start_many(5'001, {.definition_key = "order", .start_before = {"ship"}});
+  const auto ask = [&](const char* method, const std::string& path, const char* body = "") {
+    return served.ask(request(method, "/engine-rest" + path, body)).body;
+  };
+  const std::string all = R"({"count":5001})";
+  BOOST_TEST(ask("GET", "/task/count?candidateGroups=packers,drivers") == all);
+  BOOST_TEST(ask("GET", "/process-instance/count?activityIdIn=ship") == all);
+  BOOST_TEST(ask("PUT", "/process-definition/key/order/suspended",
+                 R"({"suspended": true, "includeProcessInstances": true})") == "");
+  BOOST_TEST(ask("GET", "/process-instance/count?suspended=true") == all);
+  BOOST_TEST(ask("DELETE", "/deployment/1?cascade=true") == "");
+  BOOST_TEST(ask("GET", "/process-instance/count") == R"({"count":0})");
 }
 
 }  // namespace signalbox::test

@@ -3,6 +3,10 @@
 #include "camunda/routes.hpp"
 #include "text.hpp"
 
+#include <fmt/core.h>
+
+#include <functional>
+
 // Messages and signals, and the executions and subscriptions that wait for them.
 
 namespace signalbox::server::camunda {
@@ -91,18 +95,11 @@ std::vector<Reached> reached_by(const Receipt& receipt) {
   return all;
 }
 
-void correlate_message(Call& call) {
-  const auto reply = call.replies<std::vector<Reached>>(reached_shape);
-  const auto reply_nothing = call.replies_nothing();
-  CorrelateMessage message = read_message(call.in());
-  const bool with_result = call.in().flag("resultEnabled");
-  const bool with_variables = call.in().flag("variablesInResultEnabled");
-  if (with_variables && !with_result) {
-    refuse_field("variablesInResultEnabled", "expected resultEnabled beside it, found none");
-  }
-  const Receipt receipt = co_await call.run(message);
-  if (!with_result) co_return reply_nothing();
+using Results = std::function<void(const std::vector<Reached>&)>;
 
+void correlate_for_results(Call& call, CorrelateMessage message, bool with_variables,
+                           Results reply) {
+  const Receipt receipt = co_await call.run(message);
   std::vector<Reached> results = reached_by(receipt);
   for (Reached& result : results) {
     FindInstances find{{result.instance.id}, FindInstances::Among::all};
@@ -114,6 +111,47 @@ void correlate_message(Call& call) {
     result.variables = variables_afterwards(variables);
   }
   reply(results);
+}
+
+/// Results that would be too large are refused beforehand, while the message has had no effect.
+void correlate_if_results_fit(Call& call, CorrelateMessage message, bool with_variables,
+                              Results reply) {
+  Explain<CorrelateMessage> explain{message};
+  const Explanation foreseen = co_await call.run(explain);
+  if (foreseen.reaches.size() > most_items) {
+    refuse_field("resultEnabled",
+                 fmt::format("expected at most {} results, found {}; nothing was sent", most_items,
+                             foreseen.reaches.size()));
+  }
+  const std::size_t added = bytes_in(message.variables);
+  std::size_t bytes = 0;
+  for (std::size_t at = 0; with_variables && at < foreseen.reaches.size(); ++at) {
+    GetVariables get{foreseen.reaches[at].instance};
+    Result<Variables> variables = co_await call.attempt(get);
+    if (variables) bytes += added + bytes_in(std::move(variables).value());
+    if (bytes <= most_gathered_bytes) continue;
+    refuse_field("variablesInResultEnabled",
+                 fmt::format("expected at most {} MiB of variables, found more; nothing was sent",
+                             most_gathered_bytes >> 20U));
+  }
+  correlate_for_results(call, std::move(message), with_variables, std::move(reply));
+}
+
+void correlate_message(Call& call) {
+  const auto reply = call.replies<std::vector<Reached>>(reached_shape);
+  const auto reply_nothing = call.replies_nothing();
+  CorrelateMessage message = read_message(call.in());
+  const bool with_result = call.in().flag("resultEnabled");
+  const bool with_variables = call.in().flag("variablesInResultEnabled");
+  if (with_variables && !with_result) {
+    refuse_field("variablesInResultEnabled", "expected resultEnabled beside it, found none");
+  }
+  if (with_result) {
+    const auto correlate = message.all ? correlate_if_results_fit : correlate_for_results;
+    co_return correlate(call, std::move(message), with_variables, reply);
+  }
+  co_await call.run(message);
+  reply_nothing();
 }
 
 /// Camunda's users often address an execution by its instance's id, which here stands for all the

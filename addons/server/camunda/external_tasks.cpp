@@ -1,27 +1,13 @@
+#include "camunda/failures.hpp"
 #include "camunda/instance_filters.hpp"
 #include "camunda/routes.hpp"
 #include "camunda/typed_value.hpp"
 
 #include <chrono>
 
-// Jobs as external tasks, and incidents.
+// Jobs as external tasks.
 
 namespace signalbox::server::camunda {
-
-/// Camunda tells the incidents of external tasks from the rest.
-struct TypedIncident {
-  std::optional<FindJobs> turn_to(Incident next) {
-    item = std::move(next);
-    auto query = query_for<FindJobs>(item.id);
-    query.wait.kind = WaitKind::incident;
-    return query;
-  }
-  void join(const Page<OpenJob>& jobs) { of_job = jobs.count > 0; }
-
-  Incident item{};
-  bool of_job = false;
-};
-
 namespace {
 
 using Test = Filter::Test;
@@ -32,18 +18,6 @@ constexpr Duration longest_poll = std::chrono::minutes{30};
 constexpr Duration poll_slice = std::chrono::seconds{1};
 constexpr std::size_t most_tasks = 1'000;
 constexpr std::size_t most_topics = 1'000;
-
-/// The engine keeps one text for a failure.
-constexpr std::string_view before_details = "\n\nDetails:\n";
-
-std::string_view message_in(std::string_view failure) {
-  return failure.substr(0, failure.find(before_details));
-}
-
-std::string_view details_in(std::string_view failure) {
-  return failure.substr(
-      std::min(message_in(failure).size() + before_details.size(), failure.size()));
-}
 
 void write_job(Output& out, const OpenJob& it, std::string_view key, std::string_view tag) {
   out("id", it.id);
@@ -86,25 +60,6 @@ void write_fetched(Output& out, const Fetched& it) {
 }
 
 constexpr Shape<Fetched> fetched_shape{"LockedExternalTaskDto", write_fetched};
-
-void write_incident(Output& out, const TypedIncident& typed) {
-  const Incident& it = typed.item;
-  out("id", it.id);
-  out("incidentType", std::string_view{typed.of_job ? "failedExternalTask" : "failedJob"});
-  out("incidentMessage", message_in(it.message));
-  out("incidentTimestamp", it.opened);
-  out("activityId", it.element);
-  out("failedActivityId", it.element);
-  out("executionId", it.execution);
-  out("processInstanceId", it.id.instance);
-  out("processDefinitionId", it.definition);
-  out("configuration", it.id);
-  out("causeIncidentId", it.id);
-  out("rootCauseIncidentId", it.id);
-  out.nulls({"jobDefinitionId", "annotation", "tenantId"});
-}
-
-constexpr Shape<TypedIncident> incident_shape{"IncidentDto", write_incident};
 
 /// One of a request's topics. The engine's has a copy for each definition that it lists.
 struct Subscription {
@@ -238,12 +193,6 @@ void unlock_job(Call& call) {
   answer(call, UnlockJob{held_job(call)});
 }
 
-std::uint32_t read_retries(Input& in) {
-  const auto retries = in.need<std::uint32_t>("retries");
-  if (retries == 0 && !in.is_describing()) refuse_field("retries", "expected 1 or more, found 0");
-  return retries;
-}
-
 void set_retries(Call& call) {
   answer(call, SetJobRetries{held_job(call), read_retries(call.in())});
 }
@@ -310,51 +259,6 @@ void list_jobs(Call& call) {
   answer_list(call, std::move(queries), job_shape, std::move(listing));
 }
 
-constexpr auto incident_filters = std::to_array<Filter>({
-    {"incidentType", "incidentType"},
-    {"incidentMessage", "incidentMessage"},
-    {"incidentMessageLike", "incidentMessage", Test::like},
-    {"incidentTimestampBefore", "incidentTimestamp", Test::before},
-    {"incidentTimestampAfter", "incidentTimestamp", Test::after},
-    {"failedActivityId", "failedActivityId"},
-});
-
-constexpr auto incident_sorts =
-    std::to_array<Sort>({{"incidentId", "id"},
-                         {"incidentTimestamp", "incidentTimestamp"},
-                         {"incidentType", "incidentType"},
-                         {"incidentMessage", "incidentMessage"},
-                         {"activityId", "activityId"},
-                         {"processInstanceId", "processInstanceId"},
-                         {"processDefinitionId", "processDefinitionId"}});
-
-void list_incidents(Call& call) {
-  Listing listing{call, incident_filters, incident_sorts};
-  InstanceFilters filters{call.in()};
-  filters.by_instance()
-      .by_part("incidentId", listing, "id")
-      .by_part("configuration", listing, "id")
-      .by_part("executionId", listing, "executionId");
-  answer_list(call, filters.spread(FindIncidents{.wait = {.element = call.in().get("activityId")}}),
-              incident_shape, std::move(listing));
-}
-
-void get_incident(Call& call) {
-  answer_one(call, query_for<FindIncidents>(call.path<WaitId>("id")), incident_shape,
-             "incident " + call.path("id"));
-}
-
-/// Only an external task counts its tries.
-void retry_failed_job(Call& call) {
-  const auto reply = call.replies_nothing();
-  SetJobRetries set{call.path<WaitId>("id"), read_retries(call.in())};
-  RetryIncident retry{set.job};
-  const Result<Done> of_job = co_await call.attempt(set);
-  throw_unless_gone(of_job);
-  if (!of_job) co_await call.run(retry);
-  reply();
-}
-
 constexpr auto external_task_routes = std::to_array<Route>({
     {"QUERY /external-task", "external tasks", list_jobs},
     {"POST /external-task/fetchAndLock", "Lock tasks, or wait for some", fetch_and_lock},
@@ -367,15 +271,12 @@ constexpr auto external_task_routes = std::to_array<Route>({
     {"POST /external-task/{id}/extendLock", "Extend its lock", lock_job},
     {"POST /external-task/{id}/unlock", "Unlock it", unlock_job},
     {"PUT /external-task/{id}/retries", "Give it more tries", set_retries},
-    {"LIST /incident", "incidents", list_incidents},
-    {"GET /incident/{id}", "Get an incident", get_incident},
-    {"PUT /job/{id}/retries", "Retry the incident with this configuration", retry_failed_job},
 });
 
 }  // namespace
 
 void add_external_task_routes(Router& router) {
-  router.add(Dialect::camunda, "Camunda: external tasks and incidents", external_task_routes);
+  router.add(Dialect::camunda, "Camunda: external tasks", external_task_routes);
 }
 
 }  // namespace signalbox::server::camunda

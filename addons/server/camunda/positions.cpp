@@ -1,5 +1,5 @@
-#include "camunda/repository.hpp"
 #include "camunda/routes.hpp"
+#include "routing/models.hpp"
 
 #include <map>
 

@@ -11,8 +11,6 @@
 namespace signalbox::server::camunda {
 namespace {
 
-constexpr std::string_view note_prefix = "_sysType.";
-
 /// How values of a type are stored, and shown again. Neither function sees a null.
 struct Type {
   std::string_view name;
@@ -204,25 +202,6 @@ const Shape<TypedValue> typed_value_shape{"VariableValueDto",
                                             out("valueInfo", it.info);
                                           }};
 
-bool is_note(std::string_view variable) {
-  return variable.starts_with(note_prefix);
-}
-
-void check_name(std::string_view field, std::string_view variable) {
-  if (!is_note(variable)) return;
-  refuse_field(field, "expected a name that does not begin with " + excerpt(note_prefix) +
-                          ", found " + excerpt(variable));
-}
-
-std::string note_of(std::string_view variable) {
-  return std::string{note_prefix}.append(variable);
-}
-
-void add_names_of_notes(std::vector<std::string>& names) {
-  const std::size_t given = names.size();
-  for (std::size_t i = 0; i < given; ++i) names.push_back(note_of(names[i]));
-}
-
 Variables read_variables(Input& in, std::string_view field) {
   Variables variables;
   auto all = in.raw(field, typed_input_schema);
@@ -241,16 +220,18 @@ Variables read_comparands(Input& in, std::string_view field) {
 }
 
 Variables read_variable(Input& in, std::string_view name) {
-  check_name("name", name);
+  check_variable_name("name", name);
   Variables variables;
   add_with_note(variables, name, read_typed(in));
   return variables;
 }
 
-void describe_typed_input(Variables& components) {
+Variables typed_input_components() {
   Input in = Input::describing();
   read_typed(in);
+  Variables components;
   components["VariableValueInputDto"] = in.schema();
+  return components;
 }
 
 TypedValue to_typed(const Variables& variables, std::string_view name, bool deserialize) {

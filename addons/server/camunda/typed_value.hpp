@@ -1,6 +1,7 @@
 #pragma once
 
 #include "routing/input.hpp"
+#include "routing/type_notes.hpp"
 
 #include <optional>
 #include <string>
@@ -23,20 +24,14 @@ using TypedValues = Entries<TypedValue>;
 
 extern const Shape<TypedValue> typed_value_shape;
 
-bool is_note(std::string_view variable);
-/// Refuses a name that only a note may have.
-void check_name(std::string_view field, std::string_view variable);
-std::string note_of(std::string_view variable);
-/// For a list of variables to fetch or remove.
-void add_names_of_notes(std::vector<std::string>& names);
-
 /// Reads `{"name": {"type", "value", "valueInfo"}, ...}` as variables to set, with their notes.
 Variables read_variables(Input& in, std::string_view field);
 /// The same for values to compare with, which need no notes.
 Variables read_comparands(Input& in, std::string_view field);
 /// Reads `type`, `value` and `valueInfo` as the variable `name`, with its note.
 Variables read_variable(Input& in, std::string_view name);
-void describe_typed_input(Variables& components);
+/// The schemas that these three refer to.
+Variables typed_input_components();
 
 /// With `deserialize`, an Object that was serialized as JSON is given as JSON, and not as text.
 TypedValues to_typed(const Variables& variables, bool deserialize = false);

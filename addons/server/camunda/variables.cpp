@@ -40,14 +40,15 @@ void with_variables(Call& call, const Reader& reply) {
 
 /// Takes from `rest` what it would do to the variables that `scope` holds, and to their notes.
 SetVariables split_off(SetVariables& rest, ScopeNumber scope, const Variables& held) {
+  const auto is_held = [&held](std::string_view name) {
+    return held.contains(name.substr(is_note(name) ? type_note_prefix.size() : 0));
+  };
   SetVariables part{rest.instance, scope};
-  for (const auto& variable : held) {
-    if (is_note(variable.key())) continue;
-    for (const std::string& name : {std::string{variable.key()}, note_of(variable.key())}) {
-      if (std::erase(rest.remove, name) > 0) part.remove.push_back(name);
-      if (Value* value = rest.variables.if_contains(name)) part.variables[name] = std::move(*value);
-      rest.variables.erase(name);
-    }
+  for (std::string& name : std::exchange(rest.remove, {})) {
+    (is_held(name) ? part : rest).remove.push_back(std::move(name));
+  }
+  for (auto& variable : std::exchange(rest.variables, {})) {
+    (is_held(variable.key()) ? part : rest).variables[variable.key()] = std::move(variable.value());
   }
   return part;
 }
@@ -91,11 +92,13 @@ void get_all(Call& call) {
   const bool deserialize = call.in().get("deserializeValues", true);
   const auto names = call.in().get<std::vector<std::string>>("variableNames");
   with_variables(call, [=](const Variables& variables) {
-    TypedValues all = to_typed(variables, deserialize);
-    std::erase_if(all.items, [&names](const auto& one) {
-      return !names.empty() && std::ranges::count(names, one.first) == 0;
-    });
-    reply(all);
+    if (names.empty()) return reply(to_typed(variables, deserialize));
+    TypedValues named;
+    for (const std::string& name : std::set(names.begin(), names.end())) {
+      if (!variables.contains(name) || is_note(name)) continue;
+      named.items.emplace_back(name, to_typed(variables, name, deserialize));
+    }
+    reply(named);
   });
 }
 
@@ -185,20 +188,12 @@ std::set<InstanceId> instances_named(Input& in) {
   return listed.empty() || instances.contains(*one) ? std::set{*one} : std::set<InstanceId>{};
 }
 
-/// The values may come from history, which is not held to the size of memory.
-void check_gathered(std::size_t bytes) {
-  if (bytes <= std::size_t{64} << 20U) return;
-  refuse_field("processInstanceIdIn",
-               "expected at most 64 MiB of values, found more; name fewer instances or variables");
-}
-
 void list_variables(Call& call) {
   const Shape<VariableInstance> shape{"VariableInstanceDto", write_variable_instance};
   Listing listing{call, variable_filters, variable_sorts};
   listing.declare(call, shape);
   const bool deserialize = call.query().get("deserializeValues", true);
   const std::set<InstanceId> instances = instances_named(call.in());
-  std::size_t bytes = 0;
   for (const InstanceId instance : instances) {
     GetVariables get{instance};
     const Result<Variables> variables = co_await call.attempt(get);
@@ -208,9 +203,7 @@ void list_variables(Call& call) {
     listing.add_count(all.items.size());
     for (const auto& [name, typed] : all.items) {
       const VariableInstance one{instance, name, call.counts() ? TypedValue{} : typed};
-      if (!listing.add(encode(Dialect::camunda, one, shape))) continue;
-      bytes += to_json(one.typed.value).size();
-      check_gathered(bytes);
+      listing.add(encode(Dialect::camunda, one, shape));
     }
   }
   call.reply(listing.finish());

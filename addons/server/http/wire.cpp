@@ -8,7 +8,6 @@
 #include <boost/url/parse.hpp>
 #include <boost/url/url_view.hpp>
 
-#include <iterator>
 #include <optional>
 
 namespace signalbox::server {
@@ -149,8 +148,8 @@ std::string head_of(const Response& response, bool keep_alive) {
   const auto status = static_cast<unsigned>(response.status);
   std::string head;
   head.reserve(256);
-  fmt::format_to(std::back_inserter(head), "HTTP/1.1 {} {}\r\n", status,
-                 std::string_view{http::obsolete_reason(http::int_to_status(status))});
+  head += fmt::format("HTTP/1.1 {} {}\r\n", status,
+                      std::string_view{http::obsolete_reason(http::int_to_status(status))});
   const auto add = [&head](std::string_view name, std::string_view value) {
     head.append(name).append(": ").append(value).append("\r\n");
   };

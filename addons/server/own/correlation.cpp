@@ -16,7 +16,7 @@ void write_started(Output& out, const Started& it) {
 constexpr Shape<Started> started_shape{"Started", write_started};
 
 void write_receipt(Output& out, const Receipt& it) {
-  out("delivered", it.delivered);
+  out.counted("delivered", it.delivered);
   out("started", it.started, started_shape);
   out("bufferedUntil", it.buffered_until);
   out("queued", it.queued);
@@ -43,7 +43,7 @@ void write_near_miss(Output& out, const NearMiss& it) {
 constexpr Shape<NearMiss> near_miss_shape{"NearMiss", write_near_miss};
 
 void write_explanation(Output& out, const Explanation& it) {
-  out("reaches", it.reaches);
+  out.counted("reaches", it.reaches);
   out("starts", it.starts);
   out("buffers", it.buffers);
   out("refusal", it.refusal);
@@ -93,10 +93,10 @@ constexpr Shape<Run> run_shape{"Run", write_run};
 
 CorrelateMessage read_message(Input& in) {
   return {.name = in.get("name"),
-          .business_key = in.get("businessKey"),
-          .correlation_key = in.get("correlationKey"),
-          .instance = in.get<InstanceId>("instance"),
-          .version_tag = in.get("versionTag"),
+          .business_key = in.filter("businessKey"),
+          .correlation_key = in.filter("correlationKey"),
+          .instance = in.filter<InstanceId>("instance"),
+          .version_tag = in.filter("versionTag"),
           .variables_equal = in.get<Variables>("variablesEqual"),
           .local_variables_equal = in.get<Variables>("localVariablesEqual"),
           .variables = in.get<Variables>("variables"),

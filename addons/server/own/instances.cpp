@@ -1,6 +1,6 @@
-#include "camunda/typed_value.hpp"
 #include "own/routes.hpp"
 #include "routing/listing.hpp"
+#include "routing/type_notes.hpp"
 
 // Instances of processes and cases, and what is inside them.
 
@@ -106,8 +106,8 @@ void write_obstacle(Output& out, const Obstacle& it) {
 constexpr Shape<Obstacle> obstacle_shape{"Obstacle", write_obstacle};
 
 void write_migration(Output& out, const Migration& it) {
-  out("moved", it.moved);
-  out("obstacles", it.obstacles, obstacle_shape);
+  out.counted("moved", it.moved);
+  out.counted("obstacles", it.obstacles, obstacle_shape);
 }
 
 constexpr Shape<Migration> migration_shape{"Migration", write_migration};
@@ -144,12 +144,12 @@ void get_instance(Call& call) {
 
 void start_instance(Call& call) {
   Input& in = call.in();
-  const auto definition = in.get<DefinitionId>("definition");
+  const auto definition = in.filter<DefinitionId>("definition");
   if (!definition && !in.is_describing()) in.require("definitionKey");
   answer(call,
          StartInstance{.kind = in.get<DefinitionKind>("kind"),
                        .definition_key = in.get("definitionKey"),
-                       .version_tag = in.get("versionTag"),
+                       .version_tag = in.filter("versionTag"),
                        .definition = definition,
                        .business_key = in.get("businessKey"),
                        .variables = variables_in(call),
@@ -175,7 +175,7 @@ void get_variables(Call& call) {
 void change_variables(Call& call) {
   const auto [instance, scope] = call.path<ExecutionId>("id");
   SetVariables command{instance, scope, variables_in(call), call.in().get<Texts>("remove")};
-  camunda::add_names_of_notes(command.remove);
+  add_names_of_notes(command.remove);
   answer(call, std::move(command));
 }
 
@@ -228,10 +228,15 @@ void reschedule_timer(Call& call) {
 
 void list_tasks(Call& call) {
   Input& in = call.in();
+  std::optional<std::string> assignee = in.find("assignee");
+  if (in.flag("unassigned")) {
+    if (assignee) refuse_field("unassigned", "expected this or assignee, found both");
+    assignee = "";
+  }
   answer_list(call,
               FindTasks{.in = read_filter(in),
                         .wait = {.name = in.get("name"), .element = in.get("element")},
-                        .assignee = in.find("assignee"),
+                        .assignee = std::move(assignee),
                         .candidate_user = in.get("candidateUser"),
                         .candidate_group = in.get("candidateGroup"),
                         .due_before = in.find<TimePoint>("dueBefore"),

@@ -1,3 +1,4 @@
+#include "routing/models.hpp"
 #include "own/routes.hpp"
 #include "routing/listing.hpp"
 
@@ -127,14 +128,6 @@ void write_subscription(Output& out, const StartSubscription& it) {
 
 constexpr Shape<StartSubscription> subscription_shape{"StartSubscription", write_subscription};
 
-FindDefinitions definition_in_path(const Call& call) {
-  return {.definition = call.path<DefinitionId>("id")};
-}
-
-std::string described(const Call& call) {
-  return "definition " + call.path("id");
-}
-
 void list_definitions(Call& call) {
   Input& in = call.in();
   answer_list(call,
@@ -146,17 +139,14 @@ void list_definitions(Call& call) {
 }
 
 void get_definition(Call& call) {
-  answer_one(call, definition_in_path(call), definition_shape, described(call));
+  answer_one(call, definition_in_path(call), definition_shape, definition_described(call));
 }
 
 void get_source(Call& call) {
   const auto reply = call.replies<Resource>(source_shape);
-  FindDefinitions find = definition_in_path(call);
-  Page<Definition> found = co_await call.run(find);
-  const Definition definition = only(std::move(found), described(call));
-  GetResource get{definition.deployment, definition.file};
-  const Resource file = co_await call.run(get);
-  reply({file.name, text_of(file)});
+  with_source(call, [reply](const Definition& definition, std::string text) {
+    reply({definition.file, std::move(text)});
+  });
 }
 
 void get_counts(Call& call) {
@@ -164,7 +154,7 @@ void get_counts(Call& call) {
   FindDefinitions find = definition_in_path(call);
   CountElements count{find.definition};
   Page<Definition> found = co_await call.run(find);
-  const Definition definition = only(std::move(found), described(call));
+  const Definition definition = only(std::move(found), definition_described(call));
   const Page<ElementCount> elements = co_await call.run(count);
   reply({elements.items, definition});
 }

@@ -120,7 +120,7 @@ Value describe_refusal(Dialect dialect, Variables& components) {
   return describe<Failure>(dialect, components, failure_shape(dialect));
 }
 
-Call::Call(const Operation& operation, Request request, std::shared_ptr<Backend> backend,
+Call::Call(const Operation& operation, Request request, std::weak_ptr<Backend> backend,
            std::shared_ptr<Exchange> exchange)
     : dialect_{operation.dialect},
       kind_{operation.kind},
@@ -140,8 +140,9 @@ Call::Call(const Operation& operation, Description& description)
       body_{Input::describing()} {}
 
 Input::Strictness Call::strictness() const {
-  if (dialect_ == Dialect::own) return Input::Strictness::strict;
-  return kind_ == Operation::Kind::other ? Input::Strictness::lenient : Input::Strictness::filters;
+  using enum Input::Strictness;
+  if (kind_ == Operation::Kind::other) return dialect_ == Dialect::own ? strict : lenient;
+  return dialect_ == Dialect::own ? strict_filters : filters;
 }
 
 std::string_view Call::path_segment(std::string_view name) const {
@@ -192,13 +193,6 @@ std::vector<Part> Call::files() {
 std::string Call::raw_body() {
   if (description_ != nullptr) description_->takes_any_body = true;
   return std::exchange(request_.body, {});
-}
-
-std::vector<Resource> resources_in(Call& call) {
-  std::vector<Resource> resources;
-  for (const Part& file : call.files())
-    resources.push_back({*file.filename, std::string{file.bytes}});
-  return resources;
 }
 
 bool Call::finish_reading() {

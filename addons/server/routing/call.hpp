@@ -6,6 +6,7 @@
 
 #include <signalbox/server/backend.hpp>
 
+#include <atomic>
 #include <coroutine>
 #include <exception>
 #include <memory>
@@ -26,7 +27,8 @@ struct Description {
 /// To describe a route, its handler is run with a call that has no fields, up to its first command.
 class Call : public std::enable_shared_from_this<Call> {
  public:
-  Call(const Operation& operation, Request request, std::shared_ptr<Backend> backend,
+  /// Once `backend` has gone, the handler ends at its next command, with no response.
+  Call(const Operation& operation, Request request, std::weak_ptr<Backend> backend,
        std::shared_ptr<Exchange> exchange);
   Call(const Operation& operation, Description& description);
 
@@ -82,6 +84,9 @@ class Call : public std::enable_shared_from_this<Call> {
   /// The same, but it gives a `Result` where `run` would throw.
   template <class Command>
   auto attempt(Command& command);
+  /// Sends all at once, so that they share commits, and gives a list of their `Result`s.
+  template <class Command>
+  auto attempt_all(std::span<Command> commands);
 
  private:
   template <class Command>
@@ -101,7 +106,7 @@ class Call : public std::enable_shared_from_this<Call> {
   Operation::Kind kind_;
   std::vector<std::string> pattern_;
   Request request_;
-  std::shared_ptr<Backend> backend_;
+  std::weak_ptr<Backend> backend_;
   std::shared_ptr<Exchange> exchange_;
   Description* description_ = nullptr;
   Input query_;
@@ -110,52 +115,84 @@ class Call : public std::enable_shared_from_this<Call> {
   std::vector<std::pair<ErrorCode, Status>> statuses_;
 };
 
-/// The callback of all commands with one kind of result.
+/// The answers that a handler waits for. They may come on any threads.
 template <class T>
-struct Resume {
-  std::optional<Result<T>>* place;
-  std::coroutine_handle<> handler;
+struct Answers {
+  /// The callback of all commands with one kind of result.
+  struct Taker {
+    Answers* answers;
+    std::size_t place;
 
-  void operator()(Result<T> result) const {
-    place->emplace(std::move(result));
-    handler.resume();
+    void operator()(Result<T> result) const {
+      answers->results[place].emplace(std::move(result));
+      if (--std::atomic_ref{answers->missing} == 0) answers->handler.resume();
+    }
+  };
+
+  explicit Answers(std::size_t count) : results(count), missing{count} {}
+
+  std::vector<Result<T>> take_all() {
+    std::vector<Result<T>> all;
+    all.reserve(results.size());
+    for (auto& result : results) all.push_back(std::move(*result));
+    return all;
   }
+
+  std::vector<std::optional<Result<T>>> results;
+  std::size_t missing;
+  std::coroutine_handle<> handler;
 };
 
 template <class Command>
 struct Call::Pending {
-  using Answer = typename Command::Result;
+  using Answered = Answers<typename Command::Result>;
+
+  Pending(Call& served, std::span<Command> all)
+      : call{served}, commands{all}, answers{all.size()} {}
+
+  [[nodiscard]] bool await_ready() const { return commands.empty(); }
+  void await_suspend(std::coroutine_handle<> handler) {
+    const std::shared_ptr<Backend> backend = call.backend_.lock();
+    if (!call.finish_reading() || !backend) return handler.destroy();
+    answers.handler = handler;
+    // The handler may have ended, on any thread, before the last `send` returns.
+    for (std::size_t at = 0, count = commands.size(); at < count; ++at) {
+      Command taken = std::move(commands[at]);
+      backend->send(std::move(taken), typename Answered::Taker{&answers, at});
+    }
+  }
 
   Call& call;
-  Command& command;
-  std::optional<Result<Answer>> result{};
-
-  [[nodiscard]] bool await_ready() const { return false; }
-  void await_suspend(std::coroutine_handle<> handler) {
-    if (!call.finish_reading()) return handler.destroy();
-    // The handler may have ended, on any thread, before `send` returns.
-    const std::shared_ptr<Backend> backend = call.backend_;
-    Command taken = std::move(command);
-    backend->send(std::move(taken), Resume<Answer>{&result, handler});
-  }
-  Answer await_resume() { return std::move(*result).value(); }
+  std::span<Command> commands;
+  Answered answers;
 };
 
 template <class Command>
 auto Call::run(Command& command) {
-  return Pending<Command>{*this, command};
+  struct One : Pending<Command> {
+    using Pending<Command>::Pending;
+    auto await_resume() { return std::move(*this->answers.results.front()).value(); }
+  };
+  return One{*this, {&command, 1}};
 }
 
 template <class Command>
 auto Call::attempt(Command& command) {
   struct Attempt : Pending<Command> {
-    auto await_resume() { return std::move(*this->result); }
+    using Pending<Command>::Pending;
+    auto await_resume() { return std::move(*this->answers.results.front()); }
   };
-  return Attempt{{*this, command}};
+  return Attempt{*this, {&command, 1}};
 }
 
-/// The files of a multipart body, to deploy.
-std::vector<Resource> resources_in(Call& call);
+template <class Command>
+auto Call::attempt_all(std::span<Command> commands) {
+  struct Attempts : Pending<Command> {
+    using Pending<Command>::Pending;
+    auto await_resume() { return this->answers.take_all(); }
+  };
+  return Attempts{*this, commands};
+}
 
 /// The body that refuses a request.
 Response refusal_response(Dialect dialect, Status status, std::string_view message,

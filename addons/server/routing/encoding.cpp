@@ -1,6 +1,6 @@
 #include "routing/encoding.hpp"
 
-#include "camunda/typed_value.hpp"
+#include "routing/type_notes.hpp"
 
 #include <algorithm>
 #include <array>
@@ -89,9 +89,28 @@ Value encode_plain(Dialect dialect, TimePoint time) {
 Value encode_variables(const Variables& variables) {
   Variables shown;
   for (const auto& [name, value] : variables) {
-    if (!camunda::is_note(name)) shown.emplace(name, value);
+    if (!is_note(name)) shown.emplace(name, value);
   }
   return shown;
+}
+
+Variables sorted_by_key(const Variables& entries) {
+  std::vector<std::string_view> keys;
+  for (const auto& entry : entries) keys.emplace_back(entry.key());
+  std::ranges::sort(keys);
+  Variables sorted;
+  for (const std::string_view key : keys) sorted.emplace(key, entries.at(key));
+  return sorted;
+}
+
+std::size_t bytes_in(const Value& value) {
+  std::size_t bytes = sizeof(value) + (value.is_string() ? value.get_string().size() : 0);
+  if (const auto* list = value.if_array()) {
+    for (const Value& item : *list) bytes += bytes_in(item);
+  } else if (const auto* entries = value.if_object()) {
+    for (const auto& entry : *entries) bytes += entry.key().size() + bytes_in(entry.value());
+  }
+  return bytes;
 }
 
 Value schema(std::string_view type, std::string_view format) {

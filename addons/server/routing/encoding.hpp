@@ -3,6 +3,7 @@
 #include <signalbox/commands/correlation.hpp>
 #include <signalbox/commands/queries.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -16,6 +17,11 @@
 // OpenAPI file cannot differ from what is sent.
 
 namespace signalbox::server {
+
+/// Of a list, in a request or a response.
+inline constexpr std::size_t most_items = 10'000;
+/// Of the items that are gathered for one response, as `bytes_in` counts them.
+inline constexpr std::size_t most_gathered_bytes = std::size_t{64} << 20U;
 
 /// Camunda's API has its own form of dates and errors, and null for empty text.
 enum class Dialect : std::uint8_t { own, camunda };
@@ -76,6 +82,9 @@ Value encode_plain(Dialect dialect, std::string_view text);
 Value encode_plain(Dialect dialect, TimePoint time);
 /// Less the notes of their Camunda types.
 Value encode_variables(const Variables& variables);
+Variables sorted_by_key(const Variables& entries);
+/// About the memory that it takes.
+std::size_t bytes_in(const Value& value);
 
 Value schema(std::string_view type, std::string_view format = {});
 Value schema_named(std::string_view component);
@@ -107,6 +116,14 @@ class Output {
   void maybe(std::string_view name, const std::optional<V>& value, const S& shape) {
     if (components_ != nullptr) optional_.push_back(name);
     if (components_ != nullptr || value) (*this)(name, value.value_or(V{}), shape);
+  }
+  /// For the result of a command, which cannot be paged: its first `most_items`, and in a field
+  /// whose name ends in `Count`, how many there are.
+  template <class V, class S = Plain>
+  void counted(std::string_view name, const std::vector<V>& all, const S& shape = {}) {
+    const auto first = std::span{all}.first(std::min(all.size(), most_items));
+    (*this)(name, std::vector<V>(first.begin(), first.end()), shape);
+    (*this)(std::string{name} + "Count", all.size());
   }
   /// Camunda's fields for what Signalbox does not have.
   void nulls(std::initializer_list<std::string_view> names);

@@ -1,7 +1,7 @@
 #include "routing/input.hpp"
 
-#include "camunda/typed_value.hpp"
 #include "http/message.hpp"
+#include "routing/type_notes.hpp"
 #include "text.hpp"
 
 #include <fmt/core.h>
@@ -31,6 +31,12 @@ std::optional<std::int64_t> whole_number_in(const Value& value) {
 
 void refuse_field(std::string_view name, std::string_view problem) {
   throw Refusal{Status::bad_request, fmt::format("{}: {}", name, problem)};
+}
+
+void check_variable_name(std::string_view field, std::string_view variable) {
+  if (!is_note(variable)) return;
+  refuse_field(field, fmt::format("expected a name that does not begin with {}, found {}",
+                                  excerpt(type_note_prefix), excerpt(variable)));
 }
 
 void Field::refuse(std::string_view expected) const {
@@ -73,17 +79,16 @@ std::size_t Field::choice(Names names) const {
 Variables Field::object() try {
   if (value.is_string()) value = parse_json(value.get_string());
   if (!value.is_object()) refuse("a JSON object");
-  for (const auto& entry : value.get_object()) camunda::check_name(name, entry.key());
+  for (const auto& entry : value.get_object()) check_variable_name(name, entry.key());
   return std::move(value.get_object());
 } catch (const Error&) {
   refuse("a JSON object");
 }
 
 std::vector<Field> Field::items() {
-  constexpr std::size_t most = 10'000;
   const std::size_t size =
       value.is_array() ? value.get_array().size() : std::ranges::count(to_text(value), ',') + 1U;
-  if (size > most) refuse(fmt::format("a list of at most {} items", most));
+  if (size > most_items) refuse(fmt::format("a list of at most {} items", most_items));
   std::vector<Field> all;
   const auto add = [&](Value item) {
     all.push_back({fmt::format("{}[{}]", name, all.size()), std::move(item)});
@@ -116,19 +121,30 @@ std::pair<std::uint64_t, std::uint64_t> Field::id(std::uint64_t most,
 
 Input Input::describing() {
   Input input{{}, Strictness::lenient};
-  input.schema_ = Variables{{"type", "object"}, {"properties", Variables{}}};
+  input.asked_.emplace();
   return input;
 }
 
+/// Sorted, since fields are asked for in the order in which the compiler evaluates arguments.
+Variables Input::schema() const {
+  Variables made{{"type", "object"}};
+  made["properties"] = sorted_by_key(asked_->schemas);
+  const auto& required = asked_->required;
+  if (!required.empty()) made["required"] = boost::json::array(required.begin(), required.end());
+  return made;
+}
+
 std::optional<Field> Input::take(std::string_view name) {
-  if (strictness_ == Strictness::filters) refuse_empty(name);
+  if (strictness_ == Strictness::filters || strictness_ == Strictness::strict_filters) {
+    refuse_empty(name);
+  }
   Value* value = fields_.if_contains(name);
   if (value == nullptr || value->is_null()) return std::nullopt;
   return Field{prefix_ + std::string{name}, std::exchange(*value, nullptr)};
 }
 
 void Input::note(std::string_view name, Value schema) {
-  schema_->at("properties").as_object()[name] = std::move(schema);
+  asked_->schemas[name] = std::move(schema);
 }
 
 std::optional<Field> Input::raw(std::string_view name, Value (*schema)()) {
@@ -162,13 +178,14 @@ Input Input::nested(std::string_view name) {
 
 void Input::refuse_empty(std::string_view name) const {
   if (is_empty_text(fields_.if_contains(name))) {
-    refuse_field(prefix_ + std::string{name}, "expected a value, found empty text");
+    refuse_field(prefix_ + std::string{name},
+                 "expected a value, found empty text; leave it out if it is not meant");
   }
 }
 
 void Input::require(std::string_view name) {
   if (is_describing()) {
-    schema_->emplace("required", boost::json::array{}).first->value().as_array().emplace_back(name);
+    asked_->required.emplace(name);
     return;
   }
   refuse_empty(name);

@@ -3,6 +3,7 @@
 #include "routing/encoding.hpp"
 
 #include <limits>
+#include <set>
 
 namespace signalbox::server {
 
@@ -71,9 +72,10 @@ T Field::as() {
 class Input {
  public:
   enum class Strictness : std::uint8_t {
-    lenient,  ///< Unknown fields are ignored, as Camunda does in commands.
-    strict,   ///< They are refused.
-    filters,  ///< So is empty text. Unknown ones that are false or empty filter nothing, and pass.
+    lenient,         ///< Unknown fields are ignored, as Camunda does in commands.
+    strict,          ///< They are refused.
+    strict_filters,  ///< So is empty text, which would match everything.
+    filters,  ///< The same, but unknown ones that are false or empty filter nothing, and pass.
   };
 
   Input(Variables fields, Strictness strictness, std::string prefix = {})
@@ -132,10 +134,15 @@ class Input {
   /// Refuses what has not been read, as its strictness says.
   void finish() const;
 
-  [[nodiscard]] bool is_describing() const { return schema_.has_value(); }
-  [[nodiscard]] const Variables& schema() const { return *schema_; }
+  [[nodiscard]] bool is_describing() const { return asked_.has_value(); }
+  [[nodiscard]] Variables schema() const;
 
  private:
+  struct Asked {
+    Variables schemas;
+    std::set<std::string> required;
+  };
+
   template <class T>
   static Value schema_of() {
     Variables none;
@@ -151,10 +158,12 @@ class Input {
   Variables fields_;
   Strictness strictness_;
   std::string prefix_;
-  std::optional<Variables> schema_;
+  std::optional<Asked> asked_;
 };
 
 /// Throws a `Refusal` with status 400.
 [[noreturn]] void refuse_field(std::string_view name, std::string_view problem);
+/// Refuses a name that only the note of a type may have.
+void check_variable_name(std::string_view field, std::string_view variable);
 
 }  // namespace signalbox::server

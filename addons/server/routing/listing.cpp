@@ -1,99 +1,13 @@
 #include "routing/listing.hpp"
 
-#include "text.hpp"
-
 #include <fmt/core.h>
-#include <boost/locale/encoding_utf.hpp>
 
 #include <algorithm>
 
 namespace signalbox::server {
 namespace {
 
-using Test = Filter::Test;
-
 constexpr std::size_t own_default_limit = 100;
-
-/// Null if the request does not ask for this filter.
-Value read_wanted(Input& in, const Filter& filter) {
-  const auto read = [&]<class T>(const T& /*type*/) {
-    return encode(Dialect::camunda, in.find<T>(filter.parameter));
-  };
-  switch (filter.test) {
-    case Test::among:
-    case Test::not_among: {
-      const auto values = in.get<std::vector<std::string>>(filter.parameter);
-      return values.empty() ? Value() : encode(Dialect::camunda, values);
-    }
-    case Test::number_equal:
-    case Test::at_least:
-    case Test::at_most: return read(std::int64_t{});
-    case Test::at:
-    case Test::before:
-    case Test::after:
-    case Test::until:
-    case Test::since: return read(TimePoint{});
-    case Test::is_set:
-    case Test::is_null: return in.flag(filter.parameter) ? Value(true) : Value();
-    default: return read(std::string{});
-  }
-}
-
-std::u32string characters_of(std::string_view text, bool lower_case) {
-  auto all = boost::locale::conv::utf_to_utf<char32_t>(text.data(), text.data() + text.size());
-  for (char32_t& next : all) {
-    if (lower_case && next >= U'A' && next <= U'Z') next += U'a' - U'A';
-  }
-  return all;
-}
-
-// Both are beyond Unicode.
-constexpr char32_t any_text = 0x110000;
-constexpr char32_t any_character = 0x110001;
-
-std::u32string with_wildcards(std::u32string_view pattern) {
-  std::u32string marked;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    switch (pattern[at]) {
-      case U'%': marked += any_text; break;
-      case U'_': marked += any_character; break;
-      case U'\\': marked += pattern[std::min(++at, pattern.size() - 1)]; break;
-      default: marked += pattern[at];
-    }
-  }
-  return marked;
-}
-
-bool is_like(std::u32string_view text, std::u32string_view pattern) {
-  const auto fits = [](char32_t given, char32_t wanted) {
-    return wanted == any_character || given == wanted;
-  };
-  const std::size_t head = pattern.find(any_text);
-  if (head == std::u32string_view::npos) return std::ranges::equal(text, pattern, fits);
-  if (!std::ranges::equal(text.substr(0, head), pattern.substr(0, head), fits)) return false;
-  text.remove_prefix(head);
-  pattern.remove_prefix(head + 1);
-  while (pattern.find(any_text) != std::u32string_view::npos) {
-    const std::u32string_view piece = pattern.substr(0, pattern.find(any_text));
-    const auto found = std::ranges::search(text, piece, fits);
-    if (found.size() != piece.size()) return false;
-    text = {found.end(), text.end()};
-    pattern.remove_prefix(piece.size() + 1);
-  }
-  return text.size() >= pattern.size() &&
-         std::ranges::equal(text.substr(text.size() - pattern.size()), pattern, fits);
-}
-
-/// Null comes first. Camunda's times compare as their text does.
-std::partial_ordering compare(const Value& left, const Value& right) {
-  if (left.is_string() && right.is_string()) {
-    return std::string_view{left.get_string()} <=> std::string_view{right.get_string()};
-  }
-  if (left.is_number() && right.is_number()) {
-    return left.to_number<double>() <=> right.to_number<double>();
-  }
-  return static_cast<int>(right.is_null()) <=> static_cast<int>(left.is_null());
-}
 
 /// Ids compare as numbers: 9 comes before 10.
 std::partial_ordering compare_ids(const Value& left, const Value& right) {
@@ -103,30 +17,6 @@ std::partial_ordering compare_ids(const Value& left, const Value& right) {
     return std::tuple{instance.size(), instance, text.size(), text};
   };
   return numbers(left) <=> numbers(right);
-}
-
-bool passes(Test test, const Value& value, const Value& wanted) {
-  if (value.is_null()) return test == Test::is_null || test == Test::not_among;
-  switch (test) {
-    case Test::unequal: return value != wanted;
-    case Test::like:
-    case Test::like_in_any_case: {
-      const bool any_case = test == Test::like_in_any_case;
-      return is_like(characters_of(value.as_string(), any_case),
-                     with_wildcards(characters_of(wanted.as_string(), any_case)));
-    }
-    case Test::among: return std::ranges::count(wanted.as_array(), value) > 0;
-    case Test::not_among: return std::ranges::count(wanted.as_array(), value) == 0;
-    case Test::since:
-    case Test::at_least: return std::is_gteq(compare(value, wanted));
-    case Test::until:
-    case Test::at_most: return std::is_lteq(compare(value, wanted));
-    case Test::before: return std::is_lt(compare(value, wanted));
-    case Test::after: return std::is_gt(compare(value, wanted));
-    case Test::is_set: return value != false;
-    case Test::is_null: return value == false;
-    default: return same_value(value, wanted);
-  }
 }
 
 Value without_hidden_fields(Value item) {
@@ -148,8 +38,7 @@ Sorting read_sorting(Input& in) {
 Listing::Listing(Call& call, std::span<const Filter> filters, std::span<const Sort> sorts)
     : counts_{call.counts()} {
   for (const Filter& filter : filters) {
-    Value wanted = read_wanted(call.in(), filter);
-    if (!wanted.is_null()) conditions_.push_back({filter, std::move(wanted)});
+    if (auto asked = Condition::read(call.in(), filter)) conditions_.push_back(std::move(*asked));
   }
   if (!sorts.empty()) read_orders(call, sorts);
   // A count takes the same parameters as its list, and is of all that pass.
@@ -219,7 +108,7 @@ Paging Listing::paging(std::size_t queries) {
 
 void Listing::add_count(std::size_t count) {
   found_ += count;
-  if (scans()) check_scanned(found_);
+  if (scans() && !overlaps_) check_scanned(found_);
 }
 
 void Listing::check_scanned(std::size_t count) {
@@ -231,18 +120,33 @@ void Listing::check_scanned(std::size_t count) {
   }
 }
 
-bool Listing::add(Value item) {
-  const auto holds = [&item](const Condition& condition) {
-    return passes(condition.filter.test, item.at(condition.filter.field), condition.wanted);
-  };
-  if (!std::ranges::all_of(conditions_, holds)) return false;
-  items_.push_back(std::move(item));
-  // Many queries may each give a page, of which only the first items can be needed.
-  if (const std::size_t needed = first_ + most + 1; items_.size() > 2 * needed) {
-    merge();
-    items_.resize(std::min(items_.size(), needed));
+void Listing::add(Value item) {
+  if (scans() && overlaps_) {
+    if (!seen_.emplace(item.at("id").as_string()).second) return;
+    check_scanned(seen_.size());
   }
-  return true;
+  const auto holds = [&item](const Condition& condition) { return condition.holds_for(item); };
+  if (!std::ranges::all_of(conditions_, holds)) return;
+  bytes_ += bytes_in(item);
+  items_.push_back(std::move(item));
+  if (items_.size() > 2 * needed()) drop_unneeded();
+  if (bytes_ > most_gathered_bytes && items_.size() > 1) {
+    throw Refusal{Status::bad_request,
+                  fmt::format("expected at most {} MiB of items, found more; ask for fewer",
+                              most_gathered_bytes >> 20U)};
+  }
+}
+
+std::size_t Listing::needed() const {
+  return first_ + most + 1;
+}
+
+/// Many queries may each give a page, of which only the first items can be needed.
+void Listing::drop_unneeded() {
+  merge();
+  items_.resize(std::min(items_.size(), needed()));
+  bytes_ = 0;
+  for (const Value& item : items_) bytes_ += bytes_in(item);
 }
 
 void Listing::merge() {

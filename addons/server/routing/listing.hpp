@@ -1,36 +1,12 @@
 #pragma once
 
 #include "routing/call.hpp"
+#include "routing/filter.hpp"
 
 #include <map>
+#include <set>
 
 namespace signalbox::server {
-
-/// A filter that the engine lacks, as a test of one field in the JSON of each item.
-struct Filter {
-  enum class Test : std::uint8_t {
-    equal,
-    unequal,
-    like,  ///< As in SQL: `%` stands for any text, and `_` for a character; `\` escapes.
-    like_in_any_case,
-    among,
-    not_among,
-    number_equal,
-    at_least,
-    at_most,
-    at,  ///< This and the next four compare times.
-    before,
-    after,
-    until,  ///< This and the next include the time itself.
-    since,
-    is_set,  ///< This and the next apply when the parameter is true.
-    is_null,
-  };
-
-  std::string_view parameter;
-  std::string_view field;
-  Test test = Test::equal;
-};
 
 /// A value of `sortBy`.
 struct Sort {
@@ -42,7 +18,7 @@ struct Sort {
 class Listing {
  public:
   /// The most items in a response, and the most that are filtered or sorted outside the engine.
-  static constexpr std::size_t most = 10'000;
+  static constexpr std::size_t most = most_items;
 
   /// Reads the paging of a list, and whichever of these filters and sorts it asks for.
   explicit Listing(Call& call, std::span<const Filter> filters = {},
@@ -77,15 +53,11 @@ class Listing {
   /// Refuses the request if so many items are too many to filter or sort outside the engine.
   static void check_scanned(std::size_t count);
   void add_count(std::size_t count);
-  /// Says whether it has passed the filters.
-  bool add(Value item);
+  /// Keeps it if it passes the filters. Refuses the request if too much has been gathered.
+  void add(Value item);
   Value finish();
 
  private:
-  struct Condition {
-    Filter filter;
-    Value wanted;
-  };
   struct Order {
     std::string_view field;
     Direction direction;
@@ -94,6 +66,8 @@ class Listing {
   Listing() = default;
   void read_orders(Call& call, std::span<const Sort> sorts);
   [[nodiscard]] bool scans() const;
+  [[nodiscard]] std::size_t needed() const;
+  void drop_unneeded();
   void merge();
   void sort(const std::vector<Order>& orders);
 
@@ -108,7 +82,9 @@ class Listing {
   std::vector<Condition> conditions_;
   std::vector<Order> orders_;
   std::size_t found_ = 0;
+  std::set<std::string> seen_;  ///< Ids, while overlapping queries are scanned.
   std::vector<Value> items_;
+  std::size_t bytes_ = 0;  ///< Of `items_`.
 };
 
 /// An item whose shape also shows something that a second query finds. One object is given each
@@ -137,20 +113,24 @@ struct WithDefinition {
 /// Replies with what any of the queries finds.
 template <class Query, class T>
 void answer_list(Call& call, std::vector<Query> queries, Shape<T> shape, Listing listing) {
+  constexpr std::size_t at_once = 32;
   listing.declare(call, shape);
   const Paging paging = listing.paging(queries.size());
   [[maybe_unused]] T joined{};
-  for (Query& query : queries) {
-    query.paging = paging;
-    auto page = co_await call.run(query);
-    listing.add_count(page.count);
-    for (auto& item : page.items) {
-      if constexpr (Joins<T, decltype(item)>) {
-        auto lookup = joined.turn_to(std::move(item));
-        if (lookup) joined.join(co_await call.run(*lookup));
-        listing.add(encode(call.dialect(), joined, shape));
-      } else {
-        listing.add(encode(call.dialect(), item, shape));
+  for (Query& query : queries) query.paging = paging;
+  for (std::size_t at = 0; at < queries.size(); at += at_once) {
+    const auto batch = std::span{queries}.subspan(at, std::min(at_once, queries.size() - at));
+    auto pages = co_await call.attempt_all(batch);
+    for (auto& page : pages) {
+      listing.add_count(page->count);
+      for (auto& item : page->items) {
+        if constexpr (Joins<T, decltype(item)>) {
+          auto lookup = joined.turn_to(std::move(item));
+          if (lookup) joined.join(co_await call.run(*lookup));
+          listing.add(encode(call.dialect(), joined, shape));
+        } else {
+          listing.add(encode(call.dialect(), item, shape));
+        }
       }
     }
   }

@@ -1,4 +1,3 @@
-#include "camunda/typed_value.hpp"
 #include "routing/call.hpp"
 
 #include <algorithm>
@@ -116,10 +115,8 @@ void write_indented(std::string& out, const Value& value, std::size_t depth) {
 
 }  // namespace
 
-std::string openapi_of(const Router& router) {
+std::string openapi_of(const Router& router, Variables components) {
   Value document = parse_json(frame);
-  Variables components;
-  camunda::describe_typed_input(components);
   for (const Operation& operation : router.operations()) {
     const std::string path = joined_path(operation.path);
     std::string method = operation.method;
@@ -127,7 +124,7 @@ std::string openapi_of(const Router& router) {
     Value& methods = document.at("paths").as_object().emplace(path, Variables{}).first->value();
     methods.as_object()[method] = describe_operation(operation, components);
   }
-  document.at("components").as_object()["schemas"] = std::move(components);
+  document.at("components").as_object()["schemas"] = sorted_by_key(components);
   std::string text;
   write_indented(text, document, 0);
   return text + '\n';

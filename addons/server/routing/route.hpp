@@ -59,7 +59,8 @@ class Router {
 /// The dialect in which to refuse a request.
 Dialect dialect_of(const Request& request);
 
-/// OpenAPI 3.0, as indented JSON.
-std::string openapi_of(const Router& router);
+/// OpenAPI 3.0, as indented JSON. `components` has the schemas that routes name and do not
+/// describe.
+std::string openapi_of(const Router& router, Variables components);
 
 }  // namespace signalbox::server

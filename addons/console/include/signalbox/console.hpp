@@ -13,6 +13,7 @@ struct ConsoleFile {
 };
 
 /// The files of the web console. If it was not built, there is one page that says how to build it.
+/// They are constants of the program, and may be read from any thread.
 std::span<const ConsoleFile> console_files();
 
 }  // namespace signalbox

@@ -55,12 +55,12 @@ interface Outcome extends Schema<"Migration"> {
   plan: string;
 }
 
-function MigrationOutcome({ moved, obstacles, dryRun }: Outcome) {
+function MigrationOutcome({ movedCount, obstacles, obstaclesCount, dryRun }: Outcome) {
   return (
-    <div class={obstacles.length > 0 ? "notice warn" : "notice good"} role="status">
+    <div class={obstaclesCount > 0 ? "notice warn" : "notice good"} role="status">
       <strong>
-        {counted(moved.length, "instance")} {dryRun ? "can move" : "moved"}
-        {obstacles.length > 0 && `; ${obstacles.length.toLocaleString()} cannot`}
+        {counted(movedCount, "instance")} {dryRun ? "can move" : "moved"}
+        {obstaclesCount > 0 && `; ${obstaclesCount.toLocaleString()} cannot`}
       </strong>
       {obstacles.slice(0, 5).map(({ instance, reason }) => (
         <p key={instance}>
@@ -92,12 +92,12 @@ export function Migrate({ source, instance }: { source: Definition; instance?: s
     renamed: Object.fromEntries(Object.entries(renamed).filter(([, id]) => id)),
   };
   const plan = JSON.stringify(body);
-  const dryRun = !(outcome?.plan === plan && outcome.dryRun && outcome.moved.length > 0);
+  const dryRun = !(outcome?.plan === plan && outcome.dryRun && outcome.movedCount > 0);
   const migrate = async () => {
     const result = await call("post", "/api/migrations", { body: { ...body, dryRun } });
     setOutcome({ ...result, dryRun, plan });
-    const finished = !dryRun && result.obstacles.length === 0;
-    return finished && `${counted(result.moved.length, "instance")} moved.`;
+    const finished = !dryRun && result.obstaclesCount === 0;
+    return finished && `${counted(result.movedCount, "instance")} moved.`;
   };
 
   const what = instance ? `#${instance}` : `the instances of ${versionOf(source)}`;

@@ -11,6 +11,7 @@ namespace signalbox {
 /// A new folder that only this user can enter, removed with all that is in it.
 class TemporaryFolder {
  public:
+  /// Throws `std::system_error` if it cannot be made in `parent`.
   explicit TemporaryFolder(const std::filesystem::path& parent) {
     std::string pattern = parent / "signalbox-XXXXXX";
     if (::mkdtemp(pattern.data()) == nullptr) {

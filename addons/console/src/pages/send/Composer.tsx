@@ -12,8 +12,13 @@ import { DefinitionLink, ElementName, InstanceLink, Time } from "../../ui/values
 
 const listed = 8;
 
-function Listed<Item>(props: { items: Item[]; children: (item: Item) => ComponentChildren }) {
-  const more = props.items.length - listed;
+function Listed<Item>(props: {
+  items: Item[];
+  /** If the server gave only the first of them. */
+  count?: number;
+  children: (item: Item) => ComponentChildren;
+}) {
+  const more = (props.count ?? props.items.length) - listed;
   if (props.items.length === 0) return null;
   return (
     <ul>
@@ -39,11 +44,11 @@ function Reached({ id }: { id: string }) {
   );
 }
 
-function verdictOf({ reaches, starts, buffers, refusal }: Schema<"Explanation">) {
-  const waits = counted(reaches.length, "wait");
+function verdictOf({ reachesCount, starts, buffers, refusal }: Schema<"Explanation">) {
+  const waits = counted(reachesCount, "wait");
   if (refusal === "ambiguous") return { tone: "danger", text: "Refused: several waits match" };
   const effects = [
-    reaches.length > 0 && `reaches ${waits}`,
+    reachesCount > 0 && `reaches ${waits}`,
     starts.length > 0 && `starts ${counted(starts.length, "instance")}`,
   ].filter(Boolean);
   if (effects.length > 0) return { tone: "good", text: capitalized(effects.join(" and ")) };
@@ -54,7 +59,7 @@ function verdictOf({ reaches, starts, buffers, refusal }: Schema<"Explanation">)
 }
 
 function Preview({ explanation }: { explanation: Schema<"Explanation"> }) {
-  const { reaches, starts, nearMisses, text } = explanation;
+  const { reaches, reachesCount, starts, nearMisses, text } = explanation;
   const verdict = verdictOf(explanation);
   const misses = verdict.tone === "good" ? [] : nearMisses;
   return (
@@ -63,7 +68,9 @@ function Preview({ explanation }: { explanation: Schema<"Explanation"> }) {
         <strong>{verdict.text}</strong>
         {verdict.tone !== "good" && misses.length === 0 && <p>{text}</p>}
       </div>
-      <Listed items={reaches}>{(id) => <Reached id={id} />}</Listed>
+      <Listed items={reaches} count={reachesCount}>
+        {(id) => <Reached id={id} />}
+      </Listed>
       <Listed items={starts}>{(id) => ["Starts ", <DefinitionLink id={id} />]}</Listed>
       {misses.length > 0 && <h3>Near misses</h3>}
       <Listed items={misses}>
@@ -73,11 +80,12 @@ function Preview({ explanation }: { explanation: Schema<"Explanation"> }) {
   );
 }
 
-function Receipt({ delivered, started, bufferedUntil, duplicate, unmatched }: Schema<"Receipt">) {
+function Receipt(receipt: Schema<"Receipt">) {
+  const { delivered, deliveredCount, started, bufferedUntil, duplicate, unmatched } = receipt;
   return (
     <div class="padded" role="status">
       {duplicate && <p>Its id was used before, so nothing happened. This is the first receipt.</p>}
-      <Listed items={delivered}>
+      <Listed items={delivered} count={deliveredCount}>
         {(id) => ["Delivered to ", <InstanceLink id={instanceOf(id)} />]}
       </Listed>
       <Listed items={started}>

@@ -52,6 +52,9 @@ export function MessageForm({ given, tabs }: FormProps) {
     if (!fields.name) return undefined;
     return {
       ...fields,
+      businessKey: fields.businessKey || undefined,
+      correlationKey: fields.correlationKey || undefined,
+      versionTag: fields.versionTag || undefined,
       instance: fields.instance.replace(/^#/, "") || undefined,
       timeToLive: optionalDuration(fields.timeToLive),
       reach: oneOf(["waits_only", "start_only"], fields.reach),

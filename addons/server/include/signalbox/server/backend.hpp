@@ -10,7 +10,8 @@
 
 namespace signalbox::server {
 
-/// Where a server sends its commands. It is called from any thread, and must not block.
+/// Where a server sends its commands. It is called from several threads at once, and must neither
+/// block nor throw: `done` gets the result or the refusal, exactly once and on any thread.
 class Backend {
  public:
   virtual ~Backend() = default;

@@ -10,6 +10,8 @@
 
 namespace signalbox {
 
+/// The defaults serve this machine alone, and need only a token: `token`, SIGNALBOX_TOKEN or
+/// `token_file`. `Server` copies these, and throws `invalid_argument` if they are wrong or unsafe.
 struct ServerOptions {
   /// An IP address. One that is not loopback needs a `certificate`, or `behind_tls_proxy`.
   std::string address = "127.0.0.1";
@@ -27,21 +29,23 @@ struct ServerOptions {
   std::filesystem::path private_key{};  ///< PEM, with no passphrase.
   bool behind_tls_proxy = false;        ///< The host's word that something else provides TLS.
 
-  std::size_t max_header_bytes = std::size_t{16} << 10U;
-  std::size_t max_body_bytes = std::size_t{32} << 20U;
+  std::size_t max_header_bytes = std::size_t{16} << 10U;  ///< Beyond this, a request gets 431.
+  std::size_t max_body_bytes = std::size_t{32} << 20U;    ///< Beyond this, 413.
   /// Of all requests that are being read or answered. Beyond this, a request gets 503.
   std::size_t max_total_body_bytes = std::size_t{256} << 20U;
   /// Beyond this, an idle connection makes room, or else the new one gets 503.
   std::size_t max_connections = 512;
-  /// For a request's headers to arrive, from its first byte or from connecting.
+  /// For a request's headers to arrive, from its first byte or from connecting. Then, 408.
   std::chrono::milliseconds header_timeout = std::chrono::seconds{10};
   /// For a request's body to arrive, and for the client to take the response.
   std::chrono::milliseconds body_timeout = std::chrono::seconds{60};
+  /// For the next request on a connection to begin.
   std::chrono::milliseconds idle_timeout = std::chrono::seconds{75};
   /// How long stopping waits for requests that have begun.
   std::chrono::milliseconds stop_timeout = std::chrono::seconds{10};
 
-  /// Prometheus text to append to /metrics. It runs on the server's thread, and must be quick.
+  /// Prometheus text to append to /metrics. It runs on the server's thread, must be quick, and
+  /// must not throw.
   std::function<std::string()> more_metrics{};
 };
 
