@@ -9,8 +9,9 @@ endif()
 add_library(signalbox_kafka STATIC
   connector.cpp
   client/client.cpp client/consumer.cpp client/producer.cpp client/properties.cpp
-  channels/channel_file.cpp channels/channels.cpp channels/feed.cpp channels/intake.cpp
-  channels/outlet.cpp channels/publisher.cpp channels/tracks.cpp
+  client/properties_file.cpp
+  channels/channel_file.cpp channels/channels.cpp channels/feed.cpp channels/group_claim.cpp
+  channels/intake.cpp channels/outlet.cpp channels/publisher.cpp channels/tracks.cpp
   partitions/application.cpp partitions/commands.cpp partitions/deployment_log.cpp
   partitions/exchange.cpp partitions/host.cpp partitions/ownership.cpp partitions/post.cpp)
 add_library(signalbox::kafka ALIAS signalbox_kafka)

@@ -6,10 +6,8 @@
 #include <subcommand.hpp>
 
 #include <unistd.h>
-#include <boost/algorithm/string/trim.hpp>
 
 #include <csignal>
-#include <sstream>
 
 namespace signalbox::cli {
 namespace {
@@ -22,58 +20,9 @@ struct KafkaCall {
   kafka::Share share;
 };
 
-/// Java's escapes are JSON's, but a backslash before any other character is dropped. Nothing if the
-/// text is malformed, for the parser's own message would quote what may be a password.
-std::optional<std::string> unescaped(std::string_view text) try {
-  std::string json;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool escaped = text[at] == '\\' && at + 1 < text.size();
-    const std::string one(1, text[escaped ? ++at : at]);
-    const std::string quoted = to_json(Value(one));
-    const bool is_code = escaped && one.find_first_of("fnrtu") == 0;
-    json += is_code ? '\\' + one : quoted.substr(1, quoted.size() - 2);
-  }
-  return to_text(parse_json('"' + json + '"'));
-} catch (const Error&) {
-  return std::nullopt;
-}
-
-/// A name ends at white space too.
-bool add_entry(const std::string& entry, kafka::Properties& properties) {
-  const auto split = entry.find_first_of("=: \t");
-  if (split == std::string::npos || entry.find('\0') != std::string::npos) return false;
-  std::string rest = boost::trim_copy(entry.substr(split));
-  if (rest.find_first_of("=:") == 0) rest = boost::trim_copy(rest.substr(1));
-  const auto value = unescaped(rest);
-  if (value) properties[entry.substr(0, split)] = *value;
-  return value.has_value();
-}
-
-/// A Java properties file in UTF-8, such as Kafka's own tools take.
-kafka::Properties read_properties(const std::string& file) {
-  kafka::Properties properties;
-  if (file.empty()) return properties;
-  const std::string bytes = load_resource(file).bytes;
-  std::istringstream lines{bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0)};
-  std::string entry;
-  std::size_t number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    boost::trim(line);
-    if (entry.empty() && (line.empty() || line[0] == '#' || line[0] == '!')) continue;
-    entry += line;
-    if ((entry.size() - entry.find_last_not_of('\\')) % 2 == 0) {
-      entry.pop_back();
-      continue;
-    }
-    if (!add_entry(entry, properties)) {
-      throw std::runtime_error{file + ':' + std::to_string(number) +
-                               ": expected name=value in UTF-8"};
-    }
-    entry.clear();
-  }
-  if (!entry.empty()) throw std::runtime_error{file + ": expected a line after the last backslash"};
-  return properties;
+kafka::Properties properties_in(const std::string& file) {
+  return file.empty() ? kafka::Properties{}
+                      : kafka::read_properties({file, load_resource(file).bytes});
 }
 
 Deploy deployment_of(const Serving& serving) {
@@ -134,8 +83,8 @@ void serve_partitions(Serving serving, const kafka::Settings& settings, kafka::S
 }
 
 void serve(const KafkaCall& call, const Serving& serving) {
-  const kafka::Settings settings{call.brokers, read_properties(call.properties_file),
-                                 read_properties(call.placeholders_file)};
+  const kafka::Settings settings{call.brokers, properties_in(call.properties_file),
+                                 properties_in(call.placeholders_file)};
   if (call.partitions.empty()) return serve_channels(serving, settings);
   kafka::Share share = call.share;
   for (const std::int32_t partition : kafka::read_partitions(call.partitions)) {
@@ -169,8 +118,9 @@ ServeHost::Run define_kafka(CLI::App& command) {
             ->check(CLI::Range(1, 4096)),
         command.add_option("--application", call->share.application, "Begins its topics' names")
             ->capture_default_str(),
-        command.add_flag("--take-over", call->share.take_over,
-                         "Accept a stale or empty store in place of one that is lost")}) {
+        command.add_flag(
+            "--take-over", call->share.take_over,
+            "Run a store that may lack acknowledged work, in place of one that is lost")}) {
     option->needs(partitions)->group(group);
   }
   return [call](const Serving& serving) { serve(*call, serving); };

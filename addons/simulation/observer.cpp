@@ -148,12 +148,18 @@ void Observer::occurred(const Place& /*place*/, const Waiting& wait, const Varia
   if (found == world_.waits.end() || wait.kind == WaitKind::sending) return;
   Pending& pending = found->second;
   if (wait.kind != WaitKind::enabled) pending.slot->duration.add(world_.now - pending.opened);
-  if (wait.id == triggered || wait.kind == WaitKind::task || wait.kind == WaitKind::job) return;
-  if (is_subscription(wait.kind)) {
+  if (wait.id != triggered && is_subscription(wait.kind)) {
     post_.hear_delivery(wait.kind, wait.name, variables, *pending.owner);
   }
-  Variables set = attributes_of(*pending.slot, *pending.owner);
-  if (!set.empty()) drawn.emplace_back(wait.id.instance, std::move(set));
+}
+
+/// A task's attributes come with its completion instead, since its line in the log has them too.
+Variables Observer::supply(const Place& /*place*/, const Waiting& wait) {
+  const bool is_event = wait.kind != WaitKind::task && wait.kind != WaitKind::job &&
+                        wait.kind != WaitKind::enabled && wait.kind != WaitKind::sending;
+  const auto found = is_event ? world_.waits.find(wait.id) : world_.waits.end();
+  if (found == world_.waits.end()) return {};
+  return attributes_of(*found->second.slot, *found->second.owner);
 }
 
 void Observer::took(const Place& from, std::size_t branch, std::string_view flow) {

@@ -26,8 +26,6 @@ class Observer final : public Steering {
   std::uint64_t steps = 0;         ///< Grows when a counted case moves.
   std::vector<InstanceId> looping;
   std::vector<InstanceId> idle_cases;  ///< Instances of CMMN cases that may have run out of work.
-  /// Variables that events have drawn, and that are still to be set.
-  std::vector<std::pair<InstanceId, Variables>> drawn;
 
   /// Stands for all listeners. Their jobs take no time, never fail and are in no figure or log.
   Slot listeners;
@@ -39,6 +37,7 @@ class Observer final : public Steering {
   void choose(const Place& fork, std::span<Branch> branches) override;
   bool holds(const Place& task) override;
   TimePoint reschedule(const Place& timer, TimePoint due) override;
+  Variables supply(const Place& place, const Waiting& wait) override;
   void started(const Place& root, const Origin& origin) override;
   void occurred(const Place& place, const Waiting& wait, const Variables& variables,
                 const Variables& local) override;

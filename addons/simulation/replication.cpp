@@ -206,9 +206,7 @@ class Replication {
     // A listener that does not interrupt stays, and hears nothing more.
     observer_->set_expected(id, wait, false);
     observer_->triggered = id;
-    const bool starts_work = wait.kind == WaitKind::enabled;
-    engine_.trigger(id,
-                    starts_work ? Variables{} : observer_->attributes_of(*wait.slot, *wait.owner));
+    engine_.trigger(id);
   }
 
   const JobFailure* failure_of(const Pending& job) {
@@ -263,12 +261,8 @@ class Replication {
 
   void tidy_up() {
     Observer& heard = *observer_;
-    while (!heard.looping.empty() || !heard.drawn.empty() || !heard.idle_cases.empty()) {
+    while (!heard.looping.empty() || !heard.idle_cases.empty()) {
       catch_up();
-      for (auto& [id, set] : std::exchange(heard.drawn, {})) {
-        set_late_ = true;
-        if (world_.members.contains(id)) engine_.set_variables(id, std::move(set));
-      }
       for (const InstanceId id : std::exchange(heard.looping, {})) give_up(id);
       for (const InstanceId id : std::exchange(heard.idle_cases, {})) wind_up(id);
     }
@@ -334,15 +328,6 @@ class Replication {
   }
 
   void add_notes() {
-    const auto has_conditions = [](const Outline* model) {
-      return std::ranges::any_of(model->links, &Link::conditional);
-    };
-    if (set_late_ && std::ranges::any_of(plan_.models, has_conditions)) {
-      summary_.notes.emplace_back(
-          "The event_attributes of a timer, or of a wait that a message ends, were set only after "
-          "its step, so the model's conditions in that step did not see them. Use branch_rules, or "
-          "the stream's attributes.");
-    }
     if (wound_up_) {
       summary_.notes.emplace_back(
           "Stages and cases in which nothing more could happen were completed, as a case worker "
@@ -370,7 +355,6 @@ class Replication {
   std::size_t turns_to_sweep_ = fewest_turns_between_sweeps;
   std::size_t routing_entry_ = 0;
   std::vector<bool> had_job_ = std::vector<bool>(plan_.roles.size());  ///< By role.
-  bool set_late_ = false;
   bool wound_up_ = false;
   Summary summary_;
 };

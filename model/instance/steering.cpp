@@ -124,15 +124,17 @@ bool hold(Step& step, const Scope& scope) {
   return true;
 }
 
-void tell_of_trigger(const Step& step, const Trigger& trigger) {
+void tell_of_trigger(Step& step, const Trigger& trigger) {
   Steering& steering = *step.environment.steering;
   if (const auto* begin = std::get_if<Begin>(&trigger)) {
     steering.started(place_of(step, step.state.root(), 0), origin_of(step.definition(), *begin));
   } else if (const auto* occur = std::get_if<Occur>(&trigger)) {
     const OpenWait* wait = step.state.find(occur->wait);
     if (wait == nullptr || wait->kind == WaitKind::incident) return;
-    steering.occurred(place_of_wait(step, *wait, wait->element), waiting_of(step, *wait),
-                      occur->variables, occur->local);
+    const Steering::Place place = place_of_wait(step, *wait, wait->element);
+    const Steering::Waiting waiting = waiting_of(step, *wait);
+    steering.occurred(place, waiting, occur->variables, occur->local);
+    step.set_variables(*wait->scope, steering.supply(place, waiting));
   }
 }
 

@@ -21,7 +21,7 @@ inline bool is_held(const Step& step, const Scope& scope, ElementIndex element) 
 bool hold(Step& step, const Scope& scope);
 
 /// These need `Environment::steering`. The first comes before the step and the second after it.
-void tell_of_trigger(const Step& step, const Trigger& trigger);
+void tell_of_trigger(Step& step, const Trigger& trigger);
 void tell_of_step(Step& step, const Effects& effects);
 
 }  // namespace signalbox::model

@@ -7,7 +7,8 @@ set(folder "${PROJECT_BINARY_DIR}/kafka-test")
 set(script "${PROJECT_SOURCE_DIR}/scripts/kafka")
 
 signalbox_test(kafka
-  SOURCES channels_test.cpp partitions_test.cpp processes_test.cpp settings_test.cpp
+  SOURCES channels_test.cpp offsets_test.cpp partitions_test.cpp processes_test.cpp
+    settings_test.cpp
   LINK signalbox_kafka_internals signalbox::scenario)
 add_dependencies(kafka-test signalbox-cli)
 target_compile_definitions(kafka-test PRIVATE
@@ -22,7 +23,7 @@ set_tests_properties(kafka-stop PROPERTIES FIXTURES_CLEANUP broker)
 add_test(NAME kafka-sample COMMAND signalbox-payments 127.0.0.1:${port})
 add_test(NAME kafka-bench COMMAND signalbox-bench-kafka 127.0.0.1:${port} 1000)
 set(with_broker kafka-sample kafka-bench)
-foreach(suite channels partitions processes)
+foreach(suite channels offsets partitions processes)
   add_test(NAME kafka-${suite} COMMAND kafka-test --run_test=${suite} --log_level=message)
   list(APPEND with_broker kafka-${suite})
 endforeach()

@@ -9,7 +9,9 @@
 #include <boost/test/unit_test.hpp>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <set>
 
@@ -53,6 +55,23 @@ inline void run_broker_script(std::string_view verb) {
       fmt::format("SIGNALBOX_KAFKA_PORT={} SIGNALBOX_KAFKA_FOLDER='{}' '{}/scripts/kafka' {}",
                   SIGNALBOX_KAFKA_PORT, broker_folder.string(), source.string(), verb);
   BOOST_REQUIRE(std::system(command.c_str()) == 0);
+}
+
+inline void signal_broker(int number) {
+  ::kill(std::stoi(load_resource(broker_folder / "pid").bytes), number);
+}
+
+/// As a failing disk would, changes a byte in the broker's log of a topic's partition 0: the first
+/// where `text` stands, or with none one near the end.
+inline void damage(const std::string& topic, std::string_view text) {
+  const fs::path log = broker_folder / "data" / (topic + "-0") / "00000000000000000000.log";
+  std::string bytes = load_resource(log).bytes;
+  const std::size_t at = text.empty() ? bytes.size() - 6 : bytes.find(text);
+  std::fstream{log}.seekp(static_cast<std::streamoff>(at)).put(static_cast<char>(~bytes.at(at)));
+}
+
+inline void damage_last_batch(const std::string& topic) {
+  damage(topic, {});
 }
 
 inline std::string header_of(const Record& record, std::string_view name) {
@@ -109,10 +128,29 @@ struct Topics {
     }));
   }
 
-  void administer(const std::function<void(rd_kafka_t*, rd_kafka_queue_t*)>& request) {
+  Event administer(const std::function<void(rd_kafka_t*, rd_kafka_queue_t*)>& request) {
     const Queue answers{rd_kafka_queue_new(producer.client().handle())};
     request(producer.client().handle(), answers.get());
-    BOOST_REQUIRE(!rd_kafka_event_error(Event{rd_kafka_queue_poll(answers.get(), -1)}.get()));
+    Event answer{rd_kafka_queue_poll(answers.get(), -1)};
+    BOOST_REQUIRE(!rd_kafka_event_error(answer.get()));
+    return answer;
+  }
+
+  std::string retention_of(const std::string& topic) {
+    const Event answer = administer([&](rd_kafka_t* client, rd_kafka_queue_t* answers) {
+      auto* subject = rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str());
+      rd_kafka_DescribeConfigs(client, &subject, 1, nullptr, answers);
+      rd_kafka_ConfigResource_destroy(subject);
+    });
+    std::size_t count = 0;
+    const auto* described = *rd_kafka_DescribeConfigs_result_resources(
+        rd_kafka_event_DescribeConfigs_result(answer.get()), &count);
+    const auto** list = rd_kafka_ConfigResource_configs(described, &count);
+    for (const auto* entry : std::span{list, count}) {
+      if (rd_kafka_ConfigEntry_name(entry) != std::string_view{"retention.ms"}) continue;
+      return rd_kafka_ConfigEntry_value(entry);
+    }
+    return "absent";
   }
 
   void make_again(const std::string& topic) {

@@ -3,20 +3,6 @@
 #include "one_engine.hpp"
 
 namespace signalbox::kafka::test {
-namespace {
-
-using Numbers = std::vector<std::int64_t>;
-
-std::string custom(const Properties& properties) {
-  boost::json::array list;
-  for (const auto& [name, value] : properties) {
-    list.push_back(Variables{{"name", name}, {"value", value}});
-  }
-  return R"(, "customProperties": )" + to_json(list);
-}
-
-}  // namespace
-
 BOOST_FIXTURE_TEST_SUITE(channels, OneEngine, *boost::unit_test::disabled())
 
 BOOST_AUTO_TEST_CASE(records_of_one_key_keep_their_order_under_back_pressure) {
@@ -64,6 +50,7 @@ BOOST_AUTO_TEST_CASE(an_unreadable_record_becomes_a_dead_letter_and_blocks_nothi
   while_closed([&] { send({note(2)}); });
   BOOST_TEST(has_echoed(2));
   BOOST_TEST(engine->create_outbound_event_query("in:dead-letters").count() == 0U);
+  BOOST_TEST(retention_of(in + ".dead") == "-1");
 }
 
 BOOST_AUTO_TEST_CASE(a_pattern_finds_new_topics_and_not_its_dead_letters) {
@@ -105,13 +92,17 @@ BOOST_AUTO_TEST_CASE(messages_signals_records_and_starts_come_from_topics) {
   BOOST_TEST(eventually([&] { return engine->create_task_query().business_key("B-1").count(); }));
   send({{{in + "message"}, "c", "{}"},
         {{in + "message"}, "nobody", "{}"},
+        {{in + "message"}, {}, "{}"},
+        {{in + "message"}, "", "{}"},
         {{in + "signal"}, {}, "{}"},
         {{in + "record"}, "R-1", R"({"city": "Nice"})"}});
   for (const char* element : {"noteTick", "respond", "fileIt"}) {
     BOOST_TEST(eventually([&] { return tasks_at(*engine, element) == 1; }), element);
   }
-  BOOST_TEST(
-      contains(header_of(read(in + "message-dlt", 1).at(0), "signalbox-reason"), "no_match"));
+  for (const Record& letter : read(in + "message-dlt", 3)) {
+    BOOST_TEST(contains(header_of(letter, "signalbox-reason"),
+                        letter.key == "nobody" ? "no_match" : "expected a record key"));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_channel_waits_for_its_topic_and_its_event) {
@@ -122,149 +113,6 @@ BOOST_AUTO_TEST_CASE(a_channel_waits_for_its_topic_and_its_event) {
   BOOST_TEST(fails_with("expected the topic"));
   send({note(1)});
   BOOST_TEST(has_echoed(1));
-}
-
-BOOST_AUTO_TEST_CASE(a_new_store_begins_where_its_group_stands) {
-  create(in);
-  send({note(0), note(1), note(2)});
-  Consumer{direct, in}.commit({{{in, 0}, 2}}, "");
-  start(echo());
-  BOOST_TEST(numbers_sent(1) == Numbers{2});
-  BOOST_TEST(has_echoed(1));
-  connector.reset();
-  BOOST_TEST((Consumer{direct, in}.committed({{{in, 0}, 0}}).at({in, 0}).offset == 3));
-}
-
-BOOST_AUTO_TEST_CASE(latest_misses_nothing_that_comes_while_the_engine_is_closed) {
-  create(in);
-  send({note(0)});
-  start(echo(R"("topics": ["${in}"], "groupId": "${in}")" +
-             custom({{"auto.offset.reset", "latest"}})));
-  Consumer group{direct, in};
-  BOOST_TEST(eventually([&] { return !group.committed({{{in, 0}, 0}}).empty(); }));
-  while_closed([&] { send({note(1)}); });
-  BOOST_TEST(numbers_sent(1) == Numbers{1});
-}
-
-BOOST_AUTO_TEST_CASE(a_group_that_another_store_or_a_member_has_is_left_alone) {
-  create(in);
-  send({note(0)});
-  {
-    Engine other{{.throwaway = true}};
-    other.execute(echo());
-    const Connector rival{other, settings};
-    BOOST_TEST(eventually([&] { return instances_of(other, "echo") == 1; }));
-    start(echo());
-    BOOST_TEST(fails_with("found another store"));
-    connector.reset();
-  }
-  Consumer member{direct, in};
-  auto* topics = rd_kafka_topic_partition_list_new(1);
-  rd_kafka_topic_partition_list_add(topics, in.c_str(), RD_KAFKA_PARTITION_UA);
-  rd_kafka_subscribe(member.handle(), topics);
-  rd_kafka_topic_partition_list_destroy(topics);
-  BOOST_TEST(eventually([&] { return member.next(100ms).kind == Consumer::Fetched::Kind::end; }));
-  connector.emplace(*engine, settings);
-  BOOST_TEST(fails_with("found other members"));
-  send({note(1)});
-  rd_kafka_consumer_close(member.handle());
-  BOOST_TEST(numbers_sent(2) == (Numbers{0, 1}));
-  BOOST_TEST(has_echoed(1));
-}
-
-BOOST_AUTO_TEST_CASE(records_deleted_before_they_were_read_are_reported) {
-  create(in);
-  send({note(0)});
-  start(echo());
-  BOOST_TEST(has_echoed(1));
-  while_closed([&] {
-    send({note(1), note(2), note(3)});
-    delete_before(3);
-  });
-  BOOST_TEST(numbers_sent(2) == (Numbers{0, 3}));
-  BOOST_TEST(contains(header_of(read(in + "-dlt", 1).at(0), "signalbox-reason"), "offsets 1 to 2"));
-}
-
-BOOST_AUTO_TEST_CASE(a_topic_that_is_made_again_is_read_from_its_start) {
-  create(in);
-  send({note(0), note(1)});
-  start(echo());
-  BOOST_TEST(has_echoed(2));
-  while_closed([&] {
-    make_again(in);
-    send({note(2), note(3), note(4)});
-  });
-  BOOST_TEST(has_echoed(5));
-  make_again(in);
-  send({note(5), note(6), note(7), note(8)});
-  BOOST_TEST(numbers_sent(9) == (Numbers{0, 1, 2, 3, 4, 5, 6, 7, 8}));
-  BOOST_TEST(has_echoed(9));
-}
-
-BOOST_AUTO_TEST_CASE(aborted_transactions_and_markers_leave_no_hole_in_the_offsets) {
-  create(in);
-  Client writer{RD_KAFKA_PRODUCER, transactional()};
-  BOOST_REQUIRE(rd_kafka_init_transactions(writer.handle(), 60'000) == nullptr);
-  for (int number = 0; number < 3; ++number) {
-    rd_kafka_begin_transaction(writer.handle());
-    writer.produce(note(number));
-    rd_kafka_flush(writer.handle(), 60'000);
-    const auto end = number == 1 ? rd_kafka_abort_transaction : rd_kafka_commit_transaction;
-    BOOST_REQUIRE(end(writer.handle(), 60'000) == nullptr);
-  }
-  start(echo());
-  BOOST_TEST(numbers_sent(2) == (Numbers{0, 2}));
-  BOOST_TEST(eventually([&] {
-    return std::ranges::any_of(engine->execute(FindSources{}).items, [](const Source& one) {
-      return one.watermark == 6 && one.above.empty();
-    });
-  }));
-}
-
-BOOST_AUTO_TEST_CASE(an_open_transaction_is_not_the_end_of_the_log) {
-  create(in);
-  send({note(0)});
-  Client writer{RD_KAFKA_PRODUCER, transactional()};
-  BOOST_REQUIRE(rd_kafka_init_transactions(writer.handle(), 60'000) == nullptr);
-  rd_kafka_begin_transaction(writer.handle());
-  writer.produce(note(1));
-  rd_kafka_flush(writer.handle(), 60'000);
-  send({note(2)});
-  Consumer{direct, in}.commit({{{in, 0}, 3}}, "");
-  start(echo());
-  BOOST_TEST(reads_from(3));
-  BOOST_REQUIRE(rd_kafka_commit_transaction(writer.handle(), 60'000) == nullptr);
-  send({note(3)});
-  BOOST_TEST(numbers_sent(1) == Numbers{3});
-}
-
-BOOST_AUTO_TEST_CASE(a_log_that_is_cut_short_neither_repeats_nor_hides_a_record) {
-  create(in);
-  send({note(0), note(1)});
-  start(echo());
-  BOOST_TEST(has_echoed(2));
-  // As if the store had finished these offsets, and the broker had then lost those that it lacks.
-  const auto finish = [&](std::uint64_t first, std::uint64_t last) {
-    connector.reset();
-    for (const Source& one : engine->execute(FindSources{}).items) {
-      if (contains(one.name, in)) engine->execute(SkipOffsets{}, {one.name, last, first});
-    }
-  };
-  finish(3, 4);
-  send({note(2), note(3)});
-  connector.emplace(*engine, settings);
-  BOOST_TEST(reads_from(4));
-  send({note(4)});
-  BOOST_TEST(has_echoed(4));
-
-  finish(5, 8);
-  connector.emplace(*engine, settings);
-  BOOST_TEST(reads_from(5));
-  while_closed([&] {
-    Consumer{direct, in}.commit({{{in, 0}, 9}}, "");
-    send({note(5)});
-  });
-  BOOST_TEST(numbers_sent(5) == (Numbers{0, 1, 2, 4, 5}));
 }
 
 BOOST_AUTO_TEST_CASE(a_dead_letter_that_is_too_large_is_abridged) {
@@ -314,6 +162,20 @@ BOOST_AUTO_TEST_CASE(an_event_that_no_broker_takes_is_a_dead_letter_and_holds_up
   const std::vector<Record> dead = read(out + "-dlt", 2);
   BOOST_TEST(contains(header_of(dead[0], "signalbox-reason"), "too large"));
   BOOST_TEST(contains(header_of(dead[1], "signalbox-reason"), "Unknown partition"));
+}
+
+BOOST_AUTO_TEST_CASE(a_restored_store_gives_no_other_event_an_id_that_was_used) {
+  create(out);
+  start(echo());
+  engine->backup(folder.path() / "backup");
+  engine->receive_event("note", {{"n", 1}});
+  BOOST_TEST(numbers_sent(1) == Numbers{1});
+  while_closed([&] {
+    fs::remove_all(folder.path() / "store");
+    fs::rename(folder.path() / "backup", folder.path() / "store");
+  });
+  engine->receive_event("note", {{"n", 2}});
+  BOOST_TEST(numbers_sent(2) == (Numbers{1, 2}));
 }
 
 BOOST_AUTO_TEST_CASE(a_broker_that_is_down_delays_events_and_loses_none) {

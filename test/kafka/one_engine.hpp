@@ -4,6 +4,17 @@
 
 namespace signalbox::kafka::test {
 
+using Numbers = std::vector<std::int64_t>;
+
+/// The member of a channel file that gives it these client properties.
+inline std::string custom(const Properties& properties) {
+  boost::json::array list;
+  for (const auto& [name, value] : properties) {
+    list.push_back(Variables{{"name", name}, {"value", value}});
+  }
+  return R"(, "customProperties": )" + to_json(list);
+}
+
 /// An engine with its connector, on topics of its own.
 struct OneEngine : Topics {
   std::optional<Engine> engine{std::in_place, Options{.store = folder.path() / "store"}};
@@ -33,17 +44,6 @@ struct OneEngine : Topics {
       return std::ranges::any_of(connector->status(), [&](const ChannelStatus& channel) {
         return contains(channel.failure, part);
       });
-    });
-  }
-
-  void delete_before(std::int64_t offset) {
-    administer([&](rd_kafka_t* client, rd_kafka_queue_t* answers) {
-      auto* list = rd_kafka_topic_partition_list_new(1);
-      rd_kafka_topic_partition_list_add(list, in.c_str(), 0)->offset = offset;
-      rd_kafka_DeleteRecords_t* doomed = rd_kafka_DeleteRecords_new(list);
-      rd_kafka_DeleteRecords(client, &doomed, 1, nullptr, answers);
-      rd_kafka_DeleteRecords_destroy(doomed);
-      rd_kafka_topic_partition_list_destroy(list);
     });
   }
 

@@ -1,6 +1,8 @@
 // A partitioned application, with each of its hosts in this process.
 
 #include "broker.hpp"
+#include "client/wire.hpp"
+#include "partitions/ownership.hpp"
 
 #include <signalbox/kafka/partitions.hpp>
 
@@ -228,6 +230,76 @@ BOOST_AUTO_TEST_CASE(a_store_moves_and_every_other_copy_is_refused) {
   BOOST_TEST(tasks_at(*right, "count") == 1U);
   right.reset();
   BOOST_TEST(contains(refusal_to_open("right", {2, 3}), "found a stale one"));
+}
+
+BOOST_AUTO_TEST_CASE(after_a_power_loss_the_store_itself_runs_and_a_copy_does_not) {
+  right.reset();
+  // Takes back the release, and makes the last beat one of an earlier boot.
+  const Place owners{name + ".owners", 2};
+  Beat last;
+  read_until(owners.topic, [&](const Record& record) {
+    last = wire::decode<Beat>(record.body.value());
+    return record.place == owners && last.released;
+  });
+  last.released = false;
+  last.mount = "before the restart";
+  send({{owners, "beat", wire::encode(last)}});
+  copy("right", "copy");
+  BOOST_TEST(contains(refusal_to_open("copy", {2}), "may lack work that was acknowledged"));
+  BOOST_TEST(refusal_to_open("right", {2}) == "no refusal");
+}
+
+BOOST_AUTO_TEST_CASE(an_owner_that_is_cut_off_acknowledges_nothing_until_it_is_heard_again) {
+  deploy_reach();
+  const StartInstance order{
+      .definition_key = "counter", .business_key = key_on(0), .variables = {{"clock", "c"}}};
+  const auto is_cut_off = [&] { return contains(left->metrics().stopped, "still owns"); };
+  signal_broker(SIGSTOP);
+  // The first callback holds up the answer to the second command, which has been carried out.
+  std::promise<std::string> held_up;
+  left->execute_async(order, [&](const Result<Instance>& /*started*/) { eventually(is_cut_off); });
+  left->execute_async(order, [&](const Result<Instance>& started) {
+    held_up.set_value(started ? "acknowledged" : started.error().what());
+  });
+  const std::string late = held_up.get_future().get();
+  const std::string refusal = refusal_of([&] { left->execute(order); });
+  signal_broker(SIGCONT);
+  BOOST_TEST(contains(late, "may or may not have taken effect"), late);
+  BOOST_TEST(contains(refusal, "overloaded: expected a broker to confirm"), refusal);
+  BOOST_TEST(eventually([&] { return !is_cut_off(); }));
+  left->execute(order);
+  BOOST_TEST(instances_of(*left->engines().at(0), "counter") == 3U);
+}
+
+BOOST_AUTO_TEST_CASE(a_letter_stays_until_it_is_both_read_and_a_week_old) {
+  const std::string letters = name + ".letters";
+  const auto send_old = [&](std::int32_t partition) {
+    const std::int64_t in_1970 = 1;
+    Client sender{RD_KAFKA_PRODUCER, direct};
+    rd_kafka_producev(sender.handle(), RD_KAFKA_VTYPE_TOPIC, letters.c_str(),
+                      RD_KAFKA_VTYPE_PARTITION, partition, RD_KAFKA_VTYPE_TIMESTAMP, in_1970,
+                      RD_KAFKA_VTYPE_END);
+    rd_kafka_flush(sender.handle(), 60'000);
+  };
+  BOOST_TEST(retention_of(letters) == "-1");
+  send_old(2);
+  send({{{letters, 2}, {}, "new"}});
+  BOOST_TEST(read(letters + "-dlt", 2).size() == 2U);
+  right.reset();
+  send_old(3);
+  open(right, "right", {2, 3});
+  Consumer watcher{direct, name};
+  BOOST_TEST(eventually([&] { return watcher.extent({letters, 2}).low == 1; }));
+  BOOST_TEST(!contains(header_of(read(letters + "-dlt", 3).back(), "signalbox-reason"), "deleted"));
+}
+
+BOOST_AUTO_TEST_CASE(a_corrupt_deployment_is_never_passed_over) {
+  deploy_reach();
+  right.reset();
+  left->execute(Deploy{{model("samples/models/invoice.bpmn")}});
+  damage_last_batch(name + ".deployments");
+  left->execute(Deploy{{model("samples/models/order.bpmn")}});
+  BOOST_TEST(contains(refusal_to_open("right", {2, 3}), "CRC32C"));
 }
 
 BOOST_AUTO_TEST_CASE(the_hosts_request_size_holds_up_no_letter) {

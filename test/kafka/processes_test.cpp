@@ -141,7 +141,7 @@ struct Processes : Topics {
   }
 
   void restart_broker(bool by_force) {
-    if (by_force) ::kill(std::stoi(load_resource(broker_folder / "pid").bytes), SIGKILL);
+    if (by_force) signal_broker(SIGKILL);
     run_broker_script("stop");
     run_broker_script("start");
     producer.disconnect();
@@ -265,7 +265,10 @@ BOOST_AUTO_TEST_CASE(an_owner_that_froze_and_was_replaced_stops_when_it_wakes) {
   frozen.url();
   frozen.signal(SIGSTOP);
   fs::copy(folder.path() / "old", folder.path() / "new", fs::copy_options::recursive);
-  Serve successor{folder.path() / "new", share("0", 1)};
+  Serve unbidden{folder.path() / "new", share("0", 1)};
+  BOOST_TEST(unbidden.end(0) > 0);
+  BOOST_TEST(contains(unbidden.output(), "use --take-over"), unbidden.output());
+  Serve successor{folder.path() / "new", share("0", 1) + " --take-over"};
   successor.url();
   frozen.signal(SIGCONT);
   BOOST_REQUIRE(eventually([&] { return contains(frozen.output(), "has taken it over"); }));
@@ -278,12 +281,12 @@ BOOST_AUTO_TEST_CASE(an_owner_that_froze_and_was_replaced_stops_when_it_wakes) {
   BOOST_TEST(contains(again.output(), "found a stale one"), again.output());
 }
 
-BOOST_AUTO_TEST_CASE(a_properties_file_is_read_as_java_reads_it) {
+BOOST_AUTO_TEST_CASE(a_refused_properties_file_shows_no_password) {
   const fs::path file = folder.path() / "client.properties";
-  std::ofstream{file} << "sasl.password hunter2==\nsecurity.protocol = \\u00e4\\:\\t\\\\\n";
+  std::ofstream{file} << "sasl.password hunter2==\nsecurity.protocol = smoke\n";
   const Serve program{folder.path() / "store", "--kafka-properties " + file.string()};
-  BOOST_TEST(eventually([&] { return contains(program.output(), "property '"); }));
-  BOOST_TEST(contains(program.output(), "\"ä:\t\\\""), program.output());
+  BOOST_TEST(
+      eventually([&] { return contains(program.output(), "property 'security.protocol'"); }));
   BOOST_TEST(!contains(program.output(), "hunter2"));
 }
 

@@ -160,6 +160,21 @@ BOOST_AUTO_TEST_CASE(with_no_broker_named_a_channel_says_so_and_its_events_wait)
   BOOST_TEST(engine.create_outbound_event_query("out").count() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(a_properties_file_is_read_as_java_reads_it) {
+  const auto read = [](std::string bytes) { return read_properties({"p", std::move(bytes)}); };
+  const Properties expected{{"a", "hunter2=="}, {"b", "ä:\t\\"}, {"c", "12"}};
+  BOOST_TEST(
+      (read("\xEF\xBB\xBF# x\r\na hunter2==\r\nb = \\u00e4\\:\\t\\\\\nc: 1\\\n  2") == expected));
+  BOOST_TEST(read({"\xFF\xFE"
+                   "a\0=\0z\0",
+                   8})
+                 .at("a") == "z");
+  BOOST_TEST(refusal_of([&] { read("a=1\nhunter2"); }) ==
+             "invalid_argument: p:2: expected name=value");
+  const std::string in_latin_1 = refusal_of([&] { read("a=hunter2\xE4!"); });
+  BOOST_TEST((contains(in_latin_1, "UTF-8") && !contains(in_latin_1, "hunter2")), in_latin_1);
+}
+
 BOOST_AUTO_TEST_CASE(a_struct_reads_its_older_self_and_no_cut_or_newer_one) {
   struct Older {
     std::string name;

@@ -187,8 +187,6 @@ BOOST_AUTO_TEST_CASE(what_may_not_be_meant_is_noted) {
       {"'job_failures': [{'task_id': 'unreached', 'probability': 1}]",
        "job_failures had no effect: unreached"},
       {"'streams': [{'message': 'typo'}]", "check their names and keys: typo"},
-      {"'event_attributes': [{'event_id': 't', 'attributes': [{'name': 'n', 'type': 'sequence'}]}]",
-       "were set only after its step"},
   };
   for (const auto& [sections, expected] : table) {
     const std::vector<std::string> notes = run(model, sections).notes;

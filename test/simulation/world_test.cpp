@@ -257,6 +257,31 @@ BOOST_AUTO_TEST_CASE(a_start_message_carries_global_attributes_and_nested_values
   BOOST_TEST(at(found, "a").completed.value == 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_condition_straight_after_an_event_sees_its_attributes) {
+  const std::string timer =
+      "<intermediateCatchEvent id='w'><timerEventDefinition><timeDuration>PT1M</timeDuration>"
+      "</timerEventDefinition></intermediateCatchEvent>";
+  const std::vector<std::pair<std::string, std::string>> table{
+      {timer, ""},
+      {catching("w", "m"), ", 'streams': [{'message': 'm', 'delay': 5}]"},
+      {catching("w", "m"),
+       ", 'event_distribution': [{'event_id': 'w', 'distribution_name': 'fix', "
+       "'distribution_params': [5]}]"}};
+  for (const auto& [event, sections] : table) {
+    const Summary found =
+        run(process(event + "<task id='a'/><exclusiveGateway id='g' default='g-end'/>"
+                            "<sequenceFlow id='f' sourceRef='g' targetRef='a'>"
+                            "<conditionExpression>${n > 6}</conditionExpression></sequenceFlow>",
+                    "start>w w>g g>end a>end"),
+            "'event_attributes': [{'event_id': 'w', 'attributes': [{'name': 'n', 'type': "
+            "'sequence'}]}]" +
+                sections);
+    BOOST_TEST_INFO_SCOPE(sections);
+    BOOST_TEST(found.cases.completed.value == 10);
+    BOOST_TEST(at(found, "a").completed.value == 3);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_long_run_drops_only_the_timers_and_expiries_that_are_void) {
   const Resource model = process(
       "<task id='a'/><receiveTask id='w' messageRef='m'/><boundaryEvent id='t' attachedToRef='w'>"

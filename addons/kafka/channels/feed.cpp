@@ -1,32 +1,28 @@
 #include "channels/feed.hpp"
 
+#include "channels/group_claim.hpp"
 #include "channels/tracks.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <sstream>
 
 namespace signalbox::kafka {
 namespace {
 
 using namespace std::chrono_literals;
 using Start = Translation::Start;
+using Fetched = Consumer::Fetched;
+using Kind = Fetched::Kind;
 
 constexpr auto commit_interval = 1s;
 constexpr auto discovery_interval = 3s;
-/// For how long a commit keeps other stores out of the group.
-constexpr auto claim_time = 6s;
 
 /// A fetch that fails is not repeated until the group has been looked at again. Deleting a topic
 /// deletes its commits, so no record of a successor is taken for one of the old topic.
 Properties with_slow_refetch(Properties properties) {
   properties["fetch.error.backoff.ms"] = "1500";
   return properties;
-}
-
-std::int64_t unix_seconds() {
-  return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
 }
 
 /// One consumer's life.
@@ -122,31 +118,35 @@ class Session {
         tracks_[place].next = start_ == Start::latest ? extent.high : extent.low;
       }
     }
-    const auto found = first_records(plan_.client.native, plan_.client.group, anchors, stop_);
-    for (auto& [place, track] : tracks_) {
-      const auto first = found.find(place);
-      verify(place, track, extents[place], first == found.end() ? nullptr : &first->second);
-    }
+    auto found = peek(plan_.client.native, plan_.client.group, anchors, stop_);
+    for (auto& [place, track] : tracks_) verify(place, track, extents[place], found[place]);
     // While the group refuses this, each new session would report the same gaps again.
     commit(claim());
     for (auto& [place, track] : tracks_) {
-      pass(place, track, extents[place].low, true);
+      pass(place, track, extents[place].low, "deleted before they were read");
       places_[place] = track.next;
     }
+    commit_gaps();
+  }
+
+  /// Until a record is read only the group knows of a gap, and it must not pass one whose dead
+  /// letter is not stored.
+  void commit_gaps() {
     flight_.land();
+    if (const auto failure = flight_.failure()) throw Trouble{*failure};
     commit(claim());
   }
 
   /// Forgets those offsets that are no longer this log's.
-  void verify(const Place& place, Track& track, Client::Extent extent, const Record* first) {
+  void verify(const Place& place, Track& track, Client::Extent extent, const Fetched& first) {
     const std::int64_t reached = end_of(track);
     const std::int64_t end = reached <= extent.high
                                  ? extent.high
                                  : end_of_log(plan_.client.native, plan_.client.group, place);
-    const bool made_again =
-        !track.source.empty() &&
-        (track.anchor >= end || (first != nullptr && first->offset == track.anchor &&
-                                 !is_anchor_of(track, plan_.name, *first)));
+    const bool made_again = !track.source.empty() &&
+                            (track.anchor >= end ||
+                             (first.kind == Kind::record && first.record.offset == track.anchor &&
+                              !is_anchor_of(track, plan_.name, first.record)));
     if (!made_again && reached <= end) return;
     if (made_again) {
       // Until a record is read, only the group knows where to begin.
@@ -161,15 +161,15 @@ class Session {
                                   made_again ? "deleted and made again" : "cut short", track.next));
   }
 
-  /// Moves on to `offset`, and marks what lies before it and is not finished: as missed if it was
-  /// `deleted`, else as the gap that a transaction or compaction leaves.
-  void pass(const Place& place, Track& track, std::int64_t offset, bool deleted) {
+  /// Moves on to `offset`, and marks what lies before it and is not finished: with a dead letter
+  /// if there is a `loss` to tell of, else as the gap that a transaction or compaction leaves.
+  void pass(const Place& place, Track& track, std::int64_t offset, std::string_view loss = {}) {
     while (true) {
       const auto finished = track.finished.empty()
                                 ? std::numeric_limits<std::int64_t>::max()
                                 : static_cast<std::int64_t>(track.finished.front().first);
       if (const std::int64_t end = std::min(offset, finished); end > track.next) {
-        mark_gap(place, track, end - 1, deleted);
+        mark_gap(place, track, end - 1, loss);
         track.next = end;
       }
       if (finished > offset) return;
@@ -178,12 +178,11 @@ class Session {
     }
   }
 
-  void mark_gap(const Place& place, const Track& track, std::int64_t last, bool deleted) {
+  void mark_gap(const Place& place, const Track& track, std::int64_t last, std::string_view loss) {
     Ticket ticket = flight_.board(origin_of(track, last), {.place = place, .offset = track.next});
-    if (deleted) {
-      const std::string reason = fmt::format(
-          "expected the offsets {} to {} of {}, found them deleted before they were read",
-          track.next, last, to_string(place));
+    if (!loss.empty()) {
+      const std::string reason = fmt::format("expected the offsets {} to {} of {}, found them {}",
+                                             track.next, last, to_string(place), loss);
       plan_.health->log(LogLevel::error, reason);
       plan_.taker->reject(std::move(ticket), reason);
     } else if (!track.source.empty()) {
@@ -199,9 +198,8 @@ class Session {
 
   /// False if the session must begin again.
   bool read_one() {
-    using Kind = Consumer::Fetched::Kind;
     if (!flight_.await_room()) throw Trouble{flight_.failure().value()};
-    Consumer::Fetched fetched = consumer_.next(0ms);
+    Fetched fetched = consumer_.next(0ms);
     if (fetched.kind == Kind::nothing) {
       wake_fetcher();
       fetched = consumer_.next(100ms);
@@ -210,11 +208,25 @@ class Session {
     switch (fetched.kind) {
       case Kind::nothing: break;
       case Kind::record: take(std::move(fetched.record)); break;
-      case Kind::end: pass(place, tracks_.at(place), fetched.record.offset, false); break;
+      case Kind::end: pass(place, tracks_.at(place), fetched.record.offset); break;
       case Kind::out_of_range: return false;
+      case Kind::corrupt: pass_corrupt_batch(fetched); return false;
       case Kind::error: throw Trouble{fetched.error};
     }
     return true;
+  }
+
+  void pass_corrupt_batch(const Fetched& batch) {
+    const Place& place = batch.record.place;
+    Track& track = tracks_.at(place);
+    const std::int64_t first = batch.record.offset;
+    const std::int64_t end = end_of_corrupt_batch(plan_.client.native, plan_.client.group, place,
+                                                  {first, consumer_.extent(place).high}, stop_);
+    // It was damaged on its way here, and is fetched again.
+    if (end == first) throw Trouble{batch.error};
+    pass(place, track, first);
+    pass(place, track, end, "in a batch that fails its checksum or cannot be decompressed");
+    commit_gaps();
   }
 
   void take(Record record) {
@@ -222,7 +234,7 @@ class Session {
     if (track.source.empty()) {
       track = {source_name(plan_.name, record), record.offset, record.offset};
     }
-    pass(record.place, track, record.offset, false);
+    pass(record.place, track, record.offset);
     if (record.offset < track.next) return;
     Origin origin = origin_of(track, record.offset);
     ++track.next;
@@ -240,24 +252,17 @@ class Session {
     if (behind != tracks_.end()) consumer_.extent(behind->first);
   }
 
-  [[nodiscard]] std::string claim() const {
-    return fmt::format("signalbox {} {}", plan_.site.identity, unix_seconds());
-  }
+  [[nodiscard]] std::string claim() const { return group_claim(plan_.site.run); }
 
-  /// Throws if another store reads for this group: each would miss the other's instances.
+  /// Throws if another store reads for this group.
   std::map<Place, Consumer::Commit> own_commits() {
     auto commits = consumer_.committed(places_);
     for (const auto& [place, commit] : commits) {
-      std::string program;
-      std::string store;
-      std::int64_t time = 0;
-      std::istringstream{commit.note} >> program >> store >> time;
-      if (program == "signalbox" && store != plan_.site.identity &&
-          time > unix_seconds() - claim_time.count()) {
-        throw Trouble{
-            fmt::format("expected to have the consumer group '{}' alone, found another "
-                        "store reading for it: use partitions, or another groupId",
-                        plan_.client.group)};
+      if (is_rival_claim(commit.note, plan_.site.run)) {
+        throw Trouble{fmt::format(
+            "expected to have the consumer group '{}' alone, found another "
+            "store, or a copy of this one, reading for it: use partitions, or another groupId",
+            plan_.client.group)};
       }
     }
     return commits;

@@ -60,18 +60,22 @@ bool Intake::is_for_all() const {
          (rules_.delivers == Delivers::event && !rules_.partition_by_key);
 }
 
+/// A message with no key would go to whichever instance happens to wait.
+bool Intake::needs_key() const {
+  return rules_.delivers == Delivers::message ||
+         (site_.partitioned && rules_.delivers == Delivers::event && rules_.partition_by_key);
+}
+
 void Intake::take(Ticket ticket, const std::stop_token& /*stop*/) {
   health_->records.fetch_add(1, std::memory_order_relaxed);
+  const Record& record = ticket->record;
+  if (needs_key() && !has_key(record)) {
+    return reject(std::move(ticket), "expected a record key to find its instance by, found none");
+  }
   if (!site_.partitioned) return carry_out(std::move(ticket));
 
-  const Record& record = ticket->record;
   Variables address{{"letter", Forwarded::kind}};
   if (!is_for_all()) {
-    if (!has_key(record) &&
-        (rules_.delivers == Delivers::message || rules_.delivers == Delivers::event)) {
-      return reject(std::move(ticket),
-                    "expected a record key to find its partition by, found none");
-    }
     const auto owner = has_key(record) ? partition_of(*record.key, site_.count) : site_.index;
     if (owner == site_.index) return carry_out(std::move(ticket));
     address["partition"] = owner;

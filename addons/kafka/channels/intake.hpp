@@ -33,6 +33,7 @@ class Intake final : public Taker {
 
  private:
   [[nodiscard]] bool is_for_all() const;
+  [[nodiscard]] bool needs_key() const;
   void add_place(const Record& record, Variables& fields) const;
   [[nodiscard]] ReceiveEvent event_of(const Record& record) const;
   template <class Use>

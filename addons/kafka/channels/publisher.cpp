@@ -71,17 +71,19 @@ class Sender {
 
   [[nodiscard]] Health& health() const { return *health_; }
 
+  /// A store that is restored from a backup gives its numbers again, to other events. Their content
+  /// keeps a receiver from dropping those as repeats.
   void stamp(Record& record, const OutboundEvent& event) const {
-    set_header(record, "signalbox-id", fmt::format("{}-{}", identity_, event.id));
+    const std::uint32_t content = fingerprint_of(event.body) ^
+                                  fingerprint_of(record.key.value_or("") + to_json(event.headers));
+    set_header(record, "signalbox-id", fmt::format("{}-{}-{:x}", identity_, event.id, content));
   }
 
   void readdress_as_dead_letter(Producer& producer, Record& record) {
     record.place = {record.place.topic + topics_.suffix};
     if (!topics_.create || created_.contains(record.place.topic)) return;
-    producer.client().create({record.place.topic,
-                              topics_.partitions,
-                              topics_.replicas,
-                              {{"max.message.bytes", std::to_string(max_record_size)}}});
+    producer.client().create(
+        {record.place.topic, topics_.partitions, topics_.replicas, keeping_all()});
     created_.insert(record.place.topic);
   }
 

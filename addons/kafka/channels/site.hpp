@@ -13,23 +13,25 @@
 
 namespace signalbox::kafka {
 
+inline std::uint64_t random_number() {
+  std::random_device device;
+  return (std::uint64_t{device()} << 32U) | device();
+}
+
 /// An engine, and its place in the application.
 struct Site {
   Engine& engine;
   const Settings& settings;
-  /// Tells this store's events and group offsets from those of any other.
+  /// Tells this store's events and letters from those of any other.
   std::string identity{};
   bool partitioned = false;
   std::uint32_t index = 0;
   std::uint32_t count = 1;
   /// False while another process may have taken the partition over. Nothing is sent then.
   std::function<bool()> is_owner = [] { return true; };
+  /// Tells this opening of the store from any other, and so from its copies.
+  std::uint64_t run = random_number();
 };
-
-inline std::uint64_t random_number() {
-  std::random_device device;
-  return (std::uint64_t{device()} << 32U) | device();
-}
 
 /// The counts and the trouble of something that runs by itself. It logs each change of trouble.
 class Health {

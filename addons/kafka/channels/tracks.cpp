@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 namespace signalbox::kafka {
 
@@ -29,7 +28,7 @@ std::string source_name(const std::string& feed, const Record& anchor) {
   const std::string content =
       fmt::format("{} {} {}", anchor.timestamp, anchor.key.value_or(""), anchor.body.value_or(""));
   return fmt::format("kafka:{}:{}@{}.{:x}", feed, to_string(anchor.place), anchor.offset,
-                     partition_of(content, std::numeric_limits<std::int32_t>::max()));
+                     fingerprint_of(content));
 }
 
 bool is_anchor_of(const Track& track, const std::string& feed, const Record& record) {
@@ -63,11 +62,11 @@ std::int64_t end_of_log(Properties properties, const std::string& group, const P
   return Consumer{std::move(properties), group}.extent(place).high;
 }
 
-std::map<Place, Record> first_records(Properties properties, const std::string& group, Offsets from,
-                                      const std::stop_token& stop) {
+std::map<Place, Consumer::Fetched> peek(Properties properties, const std::string& group,
+                                        Offsets from, const std::stop_token& stop) {
   using Kind = Consumer::Fetched::Kind;
-  std::map<Place, Record> records;
-  if (from.empty()) return records;
+  std::map<Place, Consumer::Fetched> firsts;
+  if (from.empty()) return firsts;
   properties["max.partition.fetch.bytes"] = "16384";
   properties["fetch.wait.max.ms"] = "10";
   Consumer consumer{std::move(properties), group};
@@ -79,12 +78,34 @@ std::map<Place, Record> first_records(Properties properties, const std::string& 
     if (from.erase(fetched.record.place) > 0) {
       progress = Steady::now();
       consumer.pause(fetched.record.place);
-      if (fetched.kind == Kind::record) records[fetched.record.place] = fetched.record;
+      firsts[fetched.record.place] = fetched;
     } else if (stop.stop_requested() || Steady::now() - progress > std::chrono::seconds{10}) {
       throw consumer.trouble("a broker to answer", RD_KAFKA_RESP_ERR__TIMED_OUT);
     }
   }
-  return records;
+  return firsts;
+}
+
+/// librdkafka tells only where such a batch begins. But a fetch from any offset within it fails in
+/// the same way, so a search finds its end.
+std::int64_t end_of_corrupt_batch(const Properties& properties, const std::string& group,
+                                  const Place& place, Client::Extent rest_of_log,
+                                  const std::stop_token& stop) {
+  const auto is_within = [&](std::int64_t offset) {
+    const Consumer::Fetched first = peek(properties, group, {{place, offset}}, stop)[place];
+    return first.kind == Consumer::Fetched::Kind::corrupt && first.record.offset == rest_of_log.low;
+  };
+  auto [low, high] = rest_of_log;
+  while (low < high) {
+    // Batches are short beside logs, so no probe goes further than twice what is known.
+    const std::int64_t probe = low + std::min(low - rest_of_log.low, (high - low) / 2);
+    if (is_within(probe)) {
+      low = probe + 1;
+    } else {
+      high = probe;
+    }
+  }
+  return low;
 }
 
 }  // namespace signalbox::kafka

@@ -45,8 +45,14 @@ void cut(const Executor& engine, Track& track, std::int64_t end);
 /// The offset that the next record gets. A consumer's own extent ends at an open transaction.
 std::int64_t end_of_log(Properties properties, const std::string& group, const Place& place);
 
-/// The first record of each place from that offset on, if there is one.
-std::map<Place, Record> first_records(Properties properties, const std::string& group, Offsets from,
-                                      const std::stop_token& stop);
+/// What a new consumer first fetches of each place, from that offset on. Never an `error`.
+std::map<Place, Consumer::Fetched> peek(Properties properties, const std::string& group,
+                                        Offsets from, const std::stop_token& stop);
+
+/// The offset after the corrupt batch with which `rest_of_log` begins, or its first offset if the
+/// batch can be read after all.
+std::int64_t end_of_corrupt_batch(const Properties& properties, const std::string& group,
+                                  const Place& place, Client::Extent rest_of_log,
+                                  const std::stop_token& stop);
 
 }  // namespace signalbox::kafka

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <condition_variable>
+#include <limits>
 
 namespace signalbox::kafka {
 namespace {
@@ -42,6 +43,19 @@ std::optional<std::string> fault_of(const std::string& name, const std::string& 
 std::uint32_t partition_of(std::string_view key, std::uint32_t count) {
   return static_cast<std::uint32_t>(rd_kafka_msg_partitioner_murmur2(
       nullptr, key.data(), key.size(), static_cast<std::int32_t>(count), nullptr, nullptr));
+}
+
+std::uint32_t fingerprint_of(std::string_view bytes) {
+  return partition_of(bytes, std::numeric_limits<std::int32_t>::max());
+}
+
+PlaceList list_of(const Offsets& offsets) {
+  PlaceList list{rd_kafka_topic_partition_list_new(static_cast<int>(offsets.size()))};
+  for (const auto& [place, offset] : offsets) {
+    rd_kafka_topic_partition_list_add(list.get(), place.topic.c_str(), place.partition)->offset =
+        offset;
+  }
+  return list;
 }
 
 Client::Client(rd_kafka_type_t type, const Properties& properties) {
@@ -141,6 +155,16 @@ Client::Extent Client::extent(const Place& place) {
   return extent;
 }
 
+template <class Request>
+Event Client::administer(Request request) {
+  const Owned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options{
+      rd_kafka_AdminOptions_new(handle_, RD_KAFKA_ADMIN_OP_ANY)};
+  rd_kafka_AdminOptions_set_request_timeout(options.get(), request_timeout_ms, nullptr, 0);
+  const Queue answers{rd_kafka_queue_new(handle_)};
+  request(options.get(), answers.get());
+  return Event{rd_kafka_queue_poll(answers.get(), -1)};
+}
+
 void Client::create(const NewTopic& topic) {
   Reason why{};
   const Owned<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> wish{rd_kafka_NewTopic_new(
@@ -149,14 +173,10 @@ void Client::create(const NewTopic& topic) {
   for (const auto& [name, value] : topic.config) {
     rd_kafka_NewTopic_set_config(wish.get(), name.c_str(), value.c_str());
   }
-  const Owned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options{
-      rd_kafka_AdminOptions_new(handle_, RD_KAFKA_ADMIN_OP_CREATETOPICS)};
-  rd_kafka_AdminOptions_set_request_timeout(options.get(), request_timeout_ms, nullptr, 0);
-  const Queue answers{rd_kafka_queue_new(handle_)};
-  rd_kafka_NewTopic_t* list = wish.get();
-  rd_kafka_CreateTopics(handle_, &list, 1, options.get(), answers.get());
-
-  const Event answer{rd_kafka_queue_poll(answers.get(), -1)};
+  const Event answer = administer([&](rd_kafka_AdminOptions_t* options, rd_kafka_queue_t* answers) {
+    rd_kafka_NewTopic_t* list = wish.get();
+    rd_kafka_CreateTopics(handle_, &list, 1, options, answers);
+  });
   auto code = rd_kafka_event_error(answer.get());
   if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
     std::size_t count = 0;
@@ -169,6 +189,21 @@ void Client::create(const NewTopic& topic) {
     case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
     case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED: return;
     default: throw trouble(fmt::format("to create the topic '{}'", topic.name), code);
+  }
+}
+
+void Client::delete_before(const Offsets& ends) {
+  const std::string_view expected = "to delete records";
+  const Owned<rd_kafka_DeleteRecords_t, rd_kafka_DeleteRecords_destroy> wish{
+      rd_kafka_DeleteRecords_new(list_of(ends).get())};
+  const Event answer = administer([&](rd_kafka_AdminOptions_t* options, rd_kafka_queue_t* answers) {
+    rd_kafka_DeleteRecords_t* list = wish.get();
+    rd_kafka_DeleteRecords(handle_, &list, 1, options, answers);
+  });
+  if (const auto code = rd_kafka_event_error(answer.get())) throw trouble(expected, code);
+  const auto* result = rd_kafka_event_DeleteRecords_result(answer.get());
+  for (const auto& entry : entries(*rd_kafka_DeleteRecords_result_offsets(result))) {
+    if (entry.err != RD_KAFKA_RESP_ERR_NO_ERROR) throw trouble(expected, entry.err);
   }
 }
 

@@ -45,6 +45,16 @@ std::optional<std::string> fault_of(const std::string& name, const std::string& 
 
 using Queue = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
 using Event = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
+using PlaceList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+
+PlaceList list_of(const Offsets& offsets);
+
+inline std::span<rd_kafka_topic_partition_t> entries(const rd_kafka_topic_partition_list_t& list) {
+  return {list.elems, static_cast<std::size_t>(list.cnt)};
+}
+
+/// Stands for these bytes, in every version and on every machine.
+std::uint32_t fingerprint_of(std::string_view bytes);
 
 struct NewTopic {
   std::string name{};
@@ -52,6 +62,13 @@ struct NewTopic {
   int replicas = -1;
   Properties config{};
 };
+
+/// For a topic that takes any record, and from which neither age nor size removes one.
+inline Properties keeping_all() {
+  return {{"max.message.bytes", std::to_string(max_record_size)},
+          {"retention.ms", "-1"},
+          {"retention.bytes", "-1"}};
+}
 
 /// What became of a record that was sent.
 struct Report {
@@ -82,6 +99,8 @@ class Client {
   Extent extent(const Place& place);
   /// Does nothing if the topic exists, or if this client may not create topics.
   void create(const NewTopic& topic);
+  /// Deletes the records of each place that lie before its offset.
+  void delete_before(const Offsets& ends);
 
   /// Queues a record. `poll` fills in its `report`, which must outlive this client.
   rd_kafka_resp_err_t produce(const Record& record, Report* report = nullptr);
@@ -94,6 +113,8 @@ class Client {
  private:
   static void note_error(rd_kafka_t* handle, int code, const char* reason, void* client);
   std::map<std::string, int> topics(rd_kafka_topic_t* only);
+  template <class Request>
+  Event administer(Request request);
 
   std::mutex mutex_;
   std::string last_error_;
@@ -110,10 +131,13 @@ class Consumer : public Client {
   };
 
   struct Fetched {
-    enum class Kind : std::uint8_t { nothing, record, end, out_of_range, error };
+    /// `corrupt` is a batch that fails its checksum or cannot be decompressed. After it librdkafka
+    /// may repeat that batch or pass over others, so the place must be assigned again.
+    enum class Kind : std::uint8_t { nothing, record, end, out_of_range, corrupt, error };
 
     Kind kind = Kind::nothing;
-    Record record{};  ///< At the `end`, only its place, and the offset that comes next.
+    /// Else only a place and an offset: the next at the `end`, or a `corrupt` batch's first.
+    Record record{};
     std::string error{};
   };
 
@@ -124,6 +148,8 @@ class Consumer : public Client {
   Fetched next(std::chrono::milliseconds patience);
   /// The end of a partition, as of the last fetch.
   std::int64_t known_end(const Place& place);
+  /// The offset of the first record that is no older than this, or else the partition's end.
+  std::int64_t offset_at(const Place& place, std::chrono::system_clock::time_point time);
 
   /// Leaves out the places for which the group has no offset.
   std::map<Place, Commit> committed(const Offsets& places);

@@ -5,21 +5,6 @@
 namespace signalbox::kafka {
 namespace {
 
-using PlaceList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
-
-PlaceList list_of(const Offsets& offsets) {
-  PlaceList list{rd_kafka_topic_partition_list_new(static_cast<int>(offsets.size()))};
-  for (const auto& [place, offset] : offsets) {
-    rd_kafka_topic_partition_list_add(list.get(), place.topic.c_str(), place.partition)->offset =
-        offset;
-  }
-  return list;
-}
-
-std::span<rd_kafka_topic_partition_t> entries(const rd_kafka_topic_partition_list_t& list) {
-  return {list.elems, static_cast<std::size_t>(list.cnt)};
-}
-
 std::optional<std::string> text_at(const void* bytes, std::size_t size) {
   if (bytes == nullptr) return std::nullopt;
   return std::string{static_cast<const char*>(bytes), size};
@@ -38,6 +23,15 @@ void read_content(const rd_kafka_message_t& message, Record& record) {
     rd_kafka_header_get_all(headers, at, &name, &value, &size);
     record.headers.push_back({name, text_at(value, size)});
   }
+}
+
+/// A codec or format that this librdkafka lacks is an `error`: it says nothing against the records.
+Consumer::Fetched::Kind kind_of_fault(const rd_kafka_message_t& message) {
+  using Kind = Consumer::Fetched::Kind;
+  if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) return Kind::out_of_range;
+  const bool is_corrupt = message.err == RD_KAFKA_RESP_ERR__BAD_MSG ||
+                          message.err == RD_KAFKA_RESP_ERR__BAD_COMPRESSION;
+  return is_corrupt && message.rkt != nullptr && message.offset >= 0 ? Kind::corrupt : Kind::error;
 }
 
 Properties for_consuming(Properties properties, const std::string& group) {
@@ -86,8 +80,7 @@ Consumer::Fetched Consumer::next(std::chrono::milliseconds patience) {
   } else if (message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
     fetched.kind = Kind::end;
   } else {
-    const bool lost = message->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET;
-    fetched.kind = lost ? Kind::out_of_range : Kind::error;
+    fetched.kind = kind_of_fault(*message);
     fetched.error = fmt::format("expected to read {}, found: {}", to_string(record.place),
                                 rd_kafka_message_errstr(message.get()));
   }
@@ -99,6 +92,15 @@ std::int64_t Consumer::known_end(const Place& place) {
   rd_kafka_get_watermark_offsets(handle(), place.topic.c_str(), place.partition, &extent.low,
                                  &extent.high);
   return extent.high;
+}
+
+std::int64_t Consumer::offset_at(const Place& place, std::chrono::system_clock::time_point time) {
+  const auto since_1970 = std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch());
+  const PlaceList list = list_of({{place, since_1970.count()}});
+  auto code = rd_kafka_offsets_for_times(handle(), list.get(), request_timeout_ms);
+  if (code == RD_KAFKA_RESP_ERR_NO_ERROR) code = list->elems->err;
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) throw trouble("the offsets of " + to_string(place), code);
+  return list->elems->offset < 0 ? extent(place).high : list->elems->offset;
 }
 
 std::map<Place, Consumer::Commit> Consumer::committed(const Offsets& places) {

@@ -10,6 +10,10 @@
 namespace signalbox::kafka {
 namespace {
 
+constexpr const char* no_lease =
+    "expected a broker to confirm that this process still owns its partitions, found none that "
+    "does: check the brokers, and try again";
+
 template <class Counts>
 void add_each(Counts& sum, const Counts& more) {
   boost::pfr::for_each_field(sum, [&](auto& field, auto index) {
@@ -58,12 +62,13 @@ void Application::start() {
   for (auto& [partition, engine] : host.engines) {
     Member& member = members_.emplace_back(
         Site{engine, host.settings, ownership.lineage_of(partition), true, partition,
-             host.share.count, [this, own = partition] { return ownership.holds(own); }});
+             host.share.count, [this] { return ownership.holds(); }});
     member.channels.refresh();
     member.post.emplace(host, member.site, member.channels, exchange, deployments);
   }
   exchange.start();
   keeper_ = std::jthread{[this](const std::stop_token& stop) { keep(stop); }};
+  trimmer_ = std::jthread{[this](const std::stop_token& stop) { trim_letters(stop); }};
 }
 
 void Application::refresh() {
@@ -92,6 +97,17 @@ void Application::keep(const std::stop_token& stop) {
   if (host.share.on_halt) host.share.on_halt(host.halted());
 }
 
+void Application::trim_letters(const std::stop_token& stop) {
+  do {
+    try {
+      host.trim_letters();
+    } catch (const Trouble& trouble) {
+      host.first().log(LogLevel::warning, fmt::format("old letters stay in the topic '{}': {}",
+                                                      host.letters_topic(), trouble.what()));
+    }
+  } while (rest(stop, std::chrono::hours{1}));
+}
+
 void Application::request_stop() {
   for (Member& member : members_) {
     member.channels.request_stop();
@@ -103,6 +119,7 @@ void Application::close() {
   closing_ = true;
   deployments.stop();
   keeper_ = {};
+  trimmer_ = {};
   request_stop();
   members_.clear();
   exchange.stop();
@@ -115,6 +132,7 @@ void Application::check_running() const {
   if (const std::string why = host.halted(); !why.empty()) {
     throw Error{ErrorCode::invalid_state, why};
   }
+  if (!ownership.holds()) throw Error{ErrorCode::overloaded, no_lease};
 }
 
 std::uint32_t Application::next_own() {
@@ -133,12 +151,7 @@ void Application::broadcast(Call call, Callback<Answers> done) {
 }
 
 void Application::tell_all_in_order(Call call, Callback<Answers> done) {
-  if (!ownership.holds(host.engines.begin()->first)) {
-    done(Error{ErrorCode::overloaded,
-               "expected a broker to carry this to all partitions, found none that answers"});
-  } else if (exchange.await_all(call, std::move(done))) {
-    deployments.append(std::move(call));
-  }
+  if (exchange.await_all(call, std::move(done))) deployments.append(std::move(call));
 }
 
 void Application::prepare(Deploy& deploy) const {
@@ -172,6 +185,7 @@ std::vector<Engine*> Partitions::engines() const {
 
 Metrics Partitions::metrics() const {
   Metrics sum{.stopped = application_->host.halted()};
+  if (sum.stopped.empty() && !application_->ownership.holds()) sum.stopped = no_lease;
   for (const Engine* engine : engines()) add(sum, engine->metrics());
   return sum;
 }

@@ -22,7 +22,8 @@ class Application {
   Exchange exchange;
   DeploymentLog deployments;
 
-  /// Throws `invalid_state` once it has halted or is closing.
+  /// Throws `invalid_state` once it has halted or is closing, and `overloaded` while another
+  /// process may have taken its partitions.
   void check_running() const;
   [[nodiscard]] bool is_running() const { return !closing_ && host.halted().empty(); }
   /// One of the host's partitions, or of all, each in its turn.
@@ -49,6 +50,7 @@ class Application {
 
   void start();
   void keep(const std::stop_token& stop);
+  void trim_letters(const std::stop_token& stop);
   void refresh();
   void request_stop();
   void close();
@@ -59,6 +61,7 @@ class Application {
   std::atomic<bool> closing_ = false;
   std::list<Member> members_;
   std::jthread keeper_;
+  std::jthread trimmer_;
 };
 
 }  // namespace signalbox::kafka

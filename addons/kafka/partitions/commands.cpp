@@ -146,10 +146,20 @@ struct JobSearch : std::enable_shared_from_this<JobSearch> {
   std::uint32_t first;
 };
 
+/// A process that was frozen or cut off in the middle of a command may have a successor by now.
+template <class Answer>
+Callback<Answer> within_lease(const Ownership& ownership, Callback<Answer> done) {
+  return [&ownership, done = std::move(done)](Result<Answer> result) mutable {
+    if (result && !ownership.holds()) return done(lease_lost_meanwhile());
+    done(std::move(result));
+  };
+}
+
 /// Throws to refuse, and only before it has used `done`.
 template <class Command>
 void send(Application& application, Command& command, Callback<typename Command::Result>& done) {
   application.check_running();
+  done = within_lease(application.ownership, std::move(done));
   if constexpr (std::is_same_v<Command, Undeploy>) {
     throw Error{ErrorCode::invalid_argument,
                 "expected every partition to keep the same deployments, found a call to undeploy, "

@@ -53,8 +53,9 @@ void DeploymentLog::catch_up() {
                     place.topic, extent.low)};
   }
   if (end > 0) {
-    source_ = source_name(
-        feed, first_records(host_.client, host_.share.application, {{place, 0}}, {})[place]);
+    const auto first = peek(host_.client, host_.share.application, {{place, 0}}, {})[place];
+    if (!first.error.empty()) throw Trouble{first.error};
+    source_ = source_name(feed, first.record);
   }
   applied_ = end;
   for (const auto& [partition, engine] : host_.engines) {
@@ -89,7 +90,9 @@ void DeploymentLog::follow(std::chrono::milliseconds patience,
   using Kind = Consumer::Fetched::Kind;
   const Consumer::Fetched fetched = consumer_.next(patience);
   try {
-    if (fetched.kind == Kind::out_of_range) throw Trouble{fetched.error};
+    if (fetched.kind == Kind::out_of_range || fetched.kind == Kind::corrupt) {
+      throw Trouble{fetched.error};
+    }
     if (fetched.kind == Kind::record) apply(fetched.record, deployed);
   } catch (const std::exception& failure) {
     // To pass over an entry that others apply would give this process other ids than theirs.

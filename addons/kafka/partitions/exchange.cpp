@@ -58,7 +58,9 @@ void Exchange::start() {
     for (auto sweep_due = Steady::now(); !stop.stop_requested();) {
       const Consumer::Fetched fetched = consumer_.next(50ms);
       if (fetched.kind == Kind::record) receive(fetched.record);
-      if (fetched.kind == Kind::out_of_range) consumer_.assign(ends_of(host_, nullptr));
+      if (fetched.kind == Kind::out_of_range || fetched.kind == Kind::corrupt) {
+        consumer_.assign(ends_of(host_, nullptr));
+      }
       if (Steady::now() < sweep_due) continue;
       producer_.poll();
       sweep(false);
@@ -201,7 +203,7 @@ void Exchange::receive(const Record& record) {
   } else if (ownership_.term_of(here) == packet.term) {
     perform(host_, here, packet.call, {},
             [this, here, caller = packet.call.address()](const Result<std::string>& result) {
-              answer(here, caller, result);
+              answer(here, caller, ownership_.holds() ? result : lease_lost_meanwhile());
             });
   }
 }

@@ -93,11 +93,8 @@ void Host::create_topics(Consumer& brokers) const {
   const std::string hour = "3600000";
   const std::vector<NewTopic> topics{
       {owners_topic(), count, -1, {{"cleanup.policy", "compact"}, {"segment.ms", hour}}},
-      {deployments().topic,
-       1,
-       -1,
-       {{"max.message.bytes", large}, {"retention.ms", "-1"}, {"retention.bytes", "-1"}}},
-      {letters_topic(), count, -1, {{"max.message.bytes", large}}},
+      {deployments().topic, 1, -1, keeping_all()},
+      {letters_topic(), count, -1, keeping_all()},
       {calls_topic(),
        count,
        -1,
@@ -118,6 +115,20 @@ void Host::create_topics(Consumer& brokers) const {
         brokers.extent({topic.name, partition});
     });
   }
+}
+
+void Host::trim_letters() const {
+  Consumer group{client, letters_topic()};
+  Offsets places;
+  for (const std::uint32_t partition : share.partitions)
+    places[place_in(letters_topic(), partition)];
+  const auto week_ago = std::chrono::system_clock::now() - std::chrono::weeks{1};
+  Offsets ends;
+  for (const auto& [place, read] : group.committed(places)) {
+    const std::int64_t end = std::min(read.offset, group.offset_at(place, week_ago));
+    if (end > group.extent(place).low) ends[place] = end;
+  }
+  if (!ends.empty()) group.delete_before(ends);
 }
 
 void Host::halt(const std::string& why) {

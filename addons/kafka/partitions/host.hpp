@@ -35,6 +35,10 @@ class Host {
   }
   [[nodiscard]] Engine& first() { return engines.begin()->second; }
 
+  /// Deletes the letters that its partitions have had, once they are a week old. Until then a
+  /// backup that takes over can read them again. Throws `Trouble`.
+  void trim_letters() const;
+
   /// Says that the partitions cannot go on. The first reason stays.
   void halt(const std::string& why);
   /// Empty while they run.

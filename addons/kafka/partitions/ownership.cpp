@@ -1,15 +1,19 @@
 #include "partitions/ownership.hpp"
 
+#include "channels/group_claim.hpp"
 #include "channels/site.hpp"
 #include "client/wire.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <fstream>
+#include <ctime>
+#include <limits>
+#include <system_error>
 
 namespace signalbox::kafka {
 namespace {
@@ -26,13 +30,29 @@ std::string host_name() {
   return fmt::format("{} (process {})", name.data(), ::getpid());
 }
 
-/// If the last owner ran in this very folder, the store's lock shows that it is gone.
-std::string folder_identity(const std::filesystem::path& folder) {
-  std::string boot;
-  std::ifstream{"/proc/sys/kernel/random/boot_id"} >> boot;
-  struct stat facts{};
-  if (boot.empty() || ::stat(folder.c_str(), &facts) != 0) return std::to_string(random_number());
-  return fmt::format("{} {} {}", boot, facts.st_dev, facts.st_ino);
+/// Unlike the steady clock, this goes on while the machine is suspended.
+std::int64_t nanoseconds_since_boot() {
+  timespec now{};
+  ::clock_gettime(CLOCK_BOOTTIME, &now);
+  return (std::chrono::seconds{now.tv_sec} + std::chrono::nanoseconds{now.tv_nsec}).count();
+}
+
+/// The fields of a beat that say where a store is. A folder is known by its inode and its birth,
+/// which outlast a restart of the machine. Where births are not kept, nothing does.
+Beat beat_from(const std::filesystem::path& folder) {
+  struct statx facts{};
+  if (::statx(AT_FDCWD, folder.c_str(), 0, STATX_INO | STATX_BTIME, &facts) != 0) {
+    throw Trouble{fmt::format("expected to examine the folder {}, found: {}", folder.string(),
+                              std::generic_category().message(errno))};
+  }
+  const std::string mount =
+      fmt::format("{} {}:{}", boot_id(), facts.stx_dev_major, facts.stx_dev_minor);
+  const std::string birth =
+      (facts.stx_mask & STATX_BTIME) == 0
+          ? mount
+          : fmt::format("{}.{}", facts.stx_btime.tv_sec, facts.stx_btime.tv_nsec);
+  return {
+      .host = host_name(), .folder = fmt::format("{} {}", facts.stx_ino, birth), .mount = mount};
 }
 
 Error refused(std::uint32_t partition, std::string_view why) {
@@ -97,16 +117,28 @@ void Ownership::listen(std::chrono::milliseconds patience) {
                     "it over; this store is stale now",
                     partition, seen.owner.host));
   }
+  if (claims_.contains(partition)) renew_lease();
+}
+
+/// It counts from when a beat was sent, and a successor's wait from after that beat was written.
+void Ownership::renew_lease() {
+  std::int64_t end = std::numeric_limits<std::int64_t>::max();
+  for (const auto& [partition, claim] : claims_) {
+    const Beat& owner = seen_[partition].owner;
+    end = std::min(
+        end, owner.term == claim.term ? owner.sent + std::chrono::nanoseconds{lease}.count() : 0);
+  }
+  lease_end_ = end;
 }
 
 void Ownership::await_silence() {
   std::map<std::uint32_t, std::int64_t> doubtful;
   for (const auto& [partition, engine] : host_.engines) {
     const Seen& seen = seen_[partition];
-    if (seen.offset >= 0 && !seen.owner.released &&
-        seen.owner.folder != folder_identity(host_.store_of(partition))) {
-      doubtful[partition] = seen.offset;
-    }
+    const Beat here = beat_from(host_.store_of(partition));
+    // If the last owner ran in this very folder, the store's lock shows that it is gone.
+    const bool ran_here = seen.owner.folder == here.folder && seen.owner.mount == here.mount;
+    if (seen.offset >= 0 && !seen.owner.released && !ran_here) doubtful[partition] = seen.offset;
   }
   if (doubtful.empty()) {
     // The last beat of an owner that was killed just now may still be on its way.
@@ -125,34 +157,47 @@ void Ownership::await_silence() {
   }
 }
 
+/// Why the store may lack work that was acknowledged. Marks lag by a beat or two, so only a release
+/// vouches for a copy.
+std::optional<std::string> Ownership::doubt_of(std::uint32_t partition, const Beat& claim) const {
+  const Beat& last = seen_[partition].owner;
+  const std::string store = host_.store_of(partition).string();
+  if (last.lineage.empty()) {
+    if (claim.lineage.empty()) return std::nullopt;
+    return fmt::format(
+        "expected the topic '{}' to know the store {}, found it empty: check the brokers and the "
+        "application's name, or use --take-over if the topics are lost",
+        host_.owners_topic(), store);
+  }
+  if (claim.lineage != last.lineage || claim.mark < last.mark) {
+    return fmt::format(
+        "expected the store that last ran on {}, found {} one in {}: copy that store, or use "
+        "--take-over if it is lost",
+        last.host, claim.mark == 0 ? "an empty" : "a stale", store);
+  }
+  if (last.released || last.folder == claim.folder) return std::nullopt;
+  return fmt::format(
+      "expected {} to have released it, found only silence, so the copy in {} may lack work that "
+      "was acknowledged: start and stop it there and copy it again, or use --take-over if that "
+      "store is lost",
+      last.host, store);
+}
+
 Beat Ownership::claim_for(std::uint32_t partition) {
   const Engine& engine = host_.engines.at(partition);
-  const Beat& last = seen_[partition].owner;
-  Beat claim{.term = seen_[partition].next,
-             .is_claim = true,
-             .host = host_name(),
-             .folder = folder_identity(host_.store_of(partition)),
-             .lineage = last.lineage};
+  Beat claim = beat_from(host_.store_of(partition));
+  claim.term = seen_[partition].next;
+  claim.is_claim = true;
+  claim.lineage = seen_[partition].owner.lineage;
   for (const Source& source : engine.execute(FindSources{}).items) {
     if (!source.name.starts_with(mark_source)) continue;
     claim.lineage = source.name.substr(mark_source.size());
     claim.mark = source.watermark;
   }
-  if (claim.lineage != last.lineage || claim.mark < last.mark) {
-    const std::string store = host_.store_of(partition).string();
-    if (!host_.share.take_over && last.lineage.empty()) {
-      throw refused(partition, fmt::format("expected the topic '{}' to know the store {}, found it "
-                                           "empty: check the brokers and the application's name, "
-                                           "or use --take-over if the topics are lost",
-                                           host_.owners_topic(), store));
-    }
-    if (!host_.share.take_over) {
-      throw refused(partition,
-                    fmt::format("expected the store that last ran on {}, found {} one "
-                                "in {}: copy that store, or use --take-over if it is lost",
-                                last.host, claim.mark == 0 ? "an empty" : "a stale", store));
-    }
-    engine.log(LogLevel::warning, "taking over with a store that is not the latest");
+  if (const auto doubt = doubt_of(partition, claim)) {
+    if (!host_.share.take_over) throw refused(partition, *doubt);
+    engine.log(LogLevel::warning, "taking over with a store that may not be the latest");
+    // It may give the ids of letters again, which under the old lineage would pass for repeats.
     engine.execute(ForgetSource{std::string{mark_source} + claim.lineage});
     claim.lineage.clear();
     claim.mark = 0;
@@ -176,7 +221,7 @@ void Ownership::claim() {
   }
   send({});
   const auto deadline = Steady::now() + lease;
-  while (!std::ranges::all_of(own_, [this](const auto& one) { return holds(one.first); })) {
+  while (!holds()) {
     listen(100ms);
     if (Steady::now() > deadline)
       throw Trouble{"expected to read this process's claim, found none"};
@@ -199,7 +244,7 @@ void Ownership::mark(std::uint32_t partition, Beat& beat, std::uint64_t mark) {
 std::vector<Report> Ownership::send(const std::stop_token& stop) {
   std::vector<Record> records;
   for (auto& [partition, beat] : own_) {
-    beat.sent = Steady::now().time_since_epoch().count();
+    beat.sent = nanoseconds_since_boot();
     // Compaction keeps the last beat of each term, whatever a rival's claim says.
     records.push_back({place_in(host_.owners_topic(), partition),
                        fmt::format("{}{}", beat.term, beat.is_claim ? " " + beat.host : ""),
@@ -239,7 +284,9 @@ void Ownership::release() {
     send(hurry.get_token());
   } catch (const std::exception& failure) {
     host_.first().log(LogLevel::warning,
-                      fmt::format("the next owner will wait out the lease: {}", failure.what()));
+                      fmt::format("the partitions are not released, so start and stop them here "
+                                  "again before you move them: {}",
+                                  failure.what()));
   }
 }
 
@@ -252,11 +299,8 @@ std::optional<std::int64_t> Ownership::term_of(std::uint32_t partition) const {
   return seen.owner.term;
 }
 
-bool Ownership::holds(std::uint32_t partition) const {
-  const std::scoped_lock lock{mutex_};
-  const Beat& owner = seen_.at(partition).owner;
-  return owner.term == claims_.at(partition).term &&
-         Steady::now().time_since_epoch() - Steady::duration{owner.sent} < lease;
+bool Ownership::holds() const {
+  return nanoseconds_since_boot() < lease_end_;
 }
 
 std::string Ownership::lineage_of(std::uint32_t partition) const {

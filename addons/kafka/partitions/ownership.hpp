@@ -2,6 +2,7 @@
 
 #include "partitions/host.hpp"
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -20,13 +21,21 @@ struct Beat {
   bool is_claim = false;
   bool released = false;
   std::string host{};
-  std::string folder{};  ///< Stands for the store's very folder, which no copy shares.
+  std::string folder{};  ///< Stands for the store's very folder, which no copy of files shares.
+  std::string
+      mount{};  ///< The machine's boot and the disk, which not even a copy of a disk shares.
   /// Passes from a store to its copies. It is new when a store takes over from a lost one.
   std::string lineage{};
   /// The store has reached this mark, so one that has not is stale.
   std::uint64_t mark = 0;
-  std::int64_t sent = 0;  ///< On its owner's steady clock.
+  std::int64_t sent = 0;  ///< On its owner's own clock.
 };
+
+inline Error lease_lost_meanwhile() {
+  return {ErrorCode::storage,
+          "expected a broker to confirm that this process still owns its partitions, found none "
+          "that does: the command may or may not have taken effect"};
+}
 
 /// Who runs each partition. An owner beats once a second, and marks its store as it does.
 class Ownership {
@@ -43,8 +52,9 @@ class Ownership {
 
   /// The term of the partition's owner, if it runs.
   [[nodiscard]] std::optional<std::int64_t> term_of(std::uint32_t partition) const;
-  /// Whether no other process can have taken this partition of the host's yet.
-  [[nodiscard]] bool holds(std::uint32_t partition) const;
+  /// Whether no other process can have taken a partition of the host's yet. Only then may the host
+  /// acknowledge or publish anything.
+  [[nodiscard]] bool holds() const;
   [[nodiscard]] std::string lineage_of(std::uint32_t partition) const;
 
  private:
@@ -56,7 +66,10 @@ class Ownership {
   };
 
   void listen(std::chrono::milliseconds patience);
+  void renew_lease();
   void await_silence();
+  [[nodiscard]] std::optional<std::string> doubt_of(std::uint32_t partition,
+                                                    const Beat& claim) const;
   [[nodiscard]] Beat claim_for(std::uint32_t partition);
   void mark(std::uint32_t partition, Beat& beat, std::uint64_t mark);
   std::vector<Report> send(const std::stop_token& stop);
@@ -69,6 +82,7 @@ class Ownership {
   mutable std::mutex mutex_;
   std::vector<Seen> seen_;
   std::map<std::uint32_t, Beat> claims_;
+  std::atomic<std::int64_t> lease_end_ = 0;
   std::jthread listener_;
   std::jthread beater_;
 };

@@ -66,6 +66,9 @@ struct Steering {
   virtual bool holds(const Place& /*task*/) { return false; }
   /// When a timer that has just been set is to fire first.
   virtual TimePoint reschedule(const Place& /*timer*/, TimePoint due) { return due; }
+  /// Variables to set when what a wait waited for has come, just after `occurred`. The rest of the
+  /// step sees them. What has come is stored afterwards, and so wins over one of the same name.
+  virtual Variables supply(const Place& /*place*/, const Waiting& /*wait*/) { return {}; }
 
   // A step is told in this order, with the choices above before `left`.
 

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+// An application on several machines; docs/kafka-partitions.md is the manual.
+
 namespace signalbox::kafka {
 
 class Application;
@@ -20,8 +22,9 @@ struct Share {
   std::string application = "signalbox";
   /// Of the whole application, for good. With 0, its topics say; a new one has just `partitions`.
   std::uint32_t count = 0;
-  std::vector<std::uint32_t> partitions{};
-  /// Accepts a store that is stale or empty, in place of a later one that is lost.
+  std::vector<std::uint32_t> partitions{};  ///< Those to run here, from 0.
+  /// Accepts a store that may lack acknowledged work, in place of one that is lost: a backup, an
+  /// empty folder, or a copy of a store that was not released. Set it for that one start only.
   bool take_over = false;
   /// Hears, once and on a thread of the add-on, why the partitions have stopped by themselves.
   std::function<void(const std::string& why)> on_halt{};
@@ -33,20 +36,22 @@ class Partitions {
  public:
   /// Each store is the folder `partition-N` in `engine.store`. Returns when the partitions are
   /// claimed and have every deployment. Throws `invalid_state` if another process runs one, a store
-  /// is stale, the count has changed, or no broker answers.
+  /// may be stale, the count has changed, or no broker answers; `invalid_argument` for a share or
+  /// property that is refused; and what an `Engine` throws.
   Partitions(const Options& engine, Settings kafka, Share share);
   Partitions(const Partitions&) = delete;
   Partitions& operator=(const Partitions&) = delete;
-  /// Releases the partitions, after which their stores can be moved.
+  /// Releases the partitions, after which their stores can be moved. Not from a callback.
   ~Partitions();
 
   /// As an engine's, with two more refusals: `overloaded` if a partition that the command needs is
-  /// not running, and `storage` if one fell silent, so that the outcome is unknown. The callback
-  /// must not block, and a refusal may run it on the caller's thread.
+  /// not running or no broker confirms that this process owns its own, and `storage` if either
+  /// came about meanwhile, so that the outcome is unknown. The callback must not block, and a
+  /// refusal may run it on the caller's thread.
   template <class Command>
   void execute_async(Command command, Callback<typename Command::Result> done) const;
 
-  /// Not from a callback.
+  /// The same, but it waits and throws `Error`. Not from a callback.
   template <class Command>
   typename Command::Result execute(Command command) const {
     using Answer = Result<typename Command::Result>;
@@ -58,9 +63,10 @@ class Partitions {
     return answer.get().value();
   }
 
-  /// This process's engines, for handlers, listeners and transports. Commands go to `execute`.
+  /// This process's engines, for handlers, listeners and transports. Commands go to `execute`:
+  /// an engine neither routes them nor knows whether another process has taken its place.
   [[nodiscard]] std::vector<Engine*> engines() const;
-  /// Those engines together.
+  /// Those engines together. `stopped` also says if no broker confirms their owner, which can pass.
   [[nodiscard]] Metrics metrics() const;
   [[nodiscard]] std::vector<ChannelStatus> status() const;
 
