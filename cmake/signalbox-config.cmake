@@ -1,12 +1,38 @@
+# find_package(signalbox [COMPONENTS kafka scenario server simulation]) gives signalbox::signalbox,
+# and signalbox::<component>. Set SIGNALBOX_SHARED first for the shared library.
 include(CMakeFindDependencyMacro)
 
 find_dependency(Threads)
 find_dependency(Boost 1.81 CONFIG COMPONENTS json)
 find_dependency(fmt CONFIG)
 find_dependency(pugixml CONFIG)
-# Only a project that links signalbox::server needs these.
-find_package(OpenSSL QUIET)
-find_package(boost_url 1.81 CONFIG QUIET)
-
 include("${CMAKE_CURRENT_LIST_DIR}/imports.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/signalbox-targets.cmake")
+
+if(NOT TARGET signalbox::signalbox)
+  include("${CMAKE_CURRENT_LIST_DIR}/signalbox-targets.cmake")
+  if(SIGNALBOX_SHARED)
+    target_link_libraries(signalbox::signalbox INTERFACE signalbox::shared)
+  else()
+    target_link_libraries(signalbox::signalbox INTERFACE signalbox::static)
+  endif()
+endif()
+
+foreach(signalbox_component IN LISTS signalbox_FIND_COMPONENTS)
+  set(signalbox_file "${CMAKE_CURRENT_LIST_DIR}/signalbox-${signalbox_component}.cmake")
+  if(EXISTS "${signalbox_file}")
+    if(signalbox_component STREQUAL "server")
+      find_dependency(OpenSSL)
+      find_dependency(boost_url 1.81 CONFIG)
+    elseif(signalbox_component STREQUAL "kafka")
+      find_dependency(OpenSSL)
+      signalbox_import(rdkafka librdkafka/rdkafka.h rdkafka)
+    endif()
+    include("${signalbox_file}")
+    set(signalbox_${signalbox_component}_FOUND ON)
+  elseif(signalbox_FIND_REQUIRED_${signalbox_component})
+    set(signalbox_FOUND OFF)
+    string(CONCAT signalbox_NOT_FOUND_MESSAGE "expected a component that was built and installed "
+      "(kafka, scenario, server or simulation), found '${signalbox_component}'")
+  endif()
+endforeach()
+unset(signalbox_file)

@@ -11,7 +11,9 @@ target_include_directories(signalbox-cli PRIVATE .)
 target_compile_options(signalbox-cli PRIVATE -O1)
 target_link_libraries(signalbox-cli
   PRIVATE signalbox::signalbox CLI11::CLI11 fmt::fmt signalbox_allocator)
-install(TARGETS signalbox-cli)
+if(SIGNALBOX_INSTALL)
+  install(TARGETS signalbox-cli)
+endif()
 
 # signalbox_subcommands(<file> <library>...) adds an add-on's subcommands to the program.
 function(signalbox_subcommands source)

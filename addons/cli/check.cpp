@@ -78,7 +78,11 @@ void define_check(CLI::App& program) {
       ->required()
       ->check(CLI::ExistingFile);
   command.add_flag("--json", call.json, "Print the report as JSON");
-  command.footer("Example:\n  signalbox check order.bpmn payment.event");
+  command.footer(R"(Examples:
+  signalbox check order.bpmn payment.event
+  signalbox check --json models/*
+
+The exit status is 1 if there is a problem. Warnings alone leave it 0.)");
 }
 
 const Subcommands check_command{define_check};

@@ -13,10 +13,8 @@ add_custom_command(OUTPUT console_files.inc
   COMMENT "Embedding the console"
   VERBATIM)
 
-add_library(signalbox_console STATIC console.cpp console_files.inc)
+add_library(signalbox_console OBJECT console.cpp console_files.inc)
 signalbox_target(signalbox_console)
-set_target_properties(signalbox_console PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME console)
+set_target_properties(signalbox_console PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(signalbox_console PRIVATE -Wno-overlength-strings)
-target_include_directories(signalbox_console
-  PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
-  PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(signalbox_console PUBLIC include PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

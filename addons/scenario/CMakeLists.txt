@@ -1,7 +1,4 @@
-add_library(signalbox_scenario STATIC
+signalbox_addon(scenario
   actions.cpp arguments.cpp expectations.cpp player.cpp stage.cpp)
-add_library(signalbox::scenario ALIAS signalbox_scenario)
-signalbox_target(signalbox_scenario)
-target_include_directories(signalbox_scenario PUBLIC include)
-target_link_libraries(signalbox_scenario PRIVATE signalbox::signalbox fmt::fmt)
+signalbox_install_addon(scenario LIBS -lfmt)
 signalbox_subcommands(command.cpp signalbox::scenario)

@@ -7,11 +7,12 @@ endif()
 
 # Reading their headers takes longer than compiling the files, so the library compiles each group as
 # one. The second target compiles them apart, and gives editors and linters their flags.
-add_library(signalbox_server STATIC)
+signalbox_addon(server)
+set_target_properties(signalbox_server PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 add_library(signalbox_server_apart OBJECT EXCLUDE_FROM_ALL)
-add_library(signalbox::server ALIAS signalbox_server)
-set_target_properties(signalbox_server PROPERTIES
-  EXPORT_NAME server POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+signalbox_target(signalbox_server_apart)
+target_include_directories(signalbox_server_apart PRIVATE include .)
+target_link_libraries(signalbox_server_apart PRIVATE signalbox::signalbox fmt::fmt)
 
 function(server_sources group)
   target_sources(signalbox_server PRIVATE ${ARGN})
@@ -30,21 +31,18 @@ server_sources(camunda camunda/correlation.cpp camunda/definitions.cpp camunda/d
   camunda/tasks.cpp camunda/variables.cpp)
 
 foreach(target signalbox_server signalbox_server_apart)
-  signalbox_target(${target})
   target_compile_definitions(${target} PRIVATE SIGNALBOX_VERSION="${PROJECT_VERSION}")
-  target_include_directories(${target}
-    PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" PRIVATE .)
   target_link_libraries(${target}
-    PUBLIC signalbox::signalbox PRIVATE signalbox_console Boost::url OpenSSL::SSL fmt::fmt)
+    PRIVATE "$<BUILD_INTERFACE:signalbox_console>" Boost::url OpenSSL::SSL)
 endforeach()
 # A request's time goes mostly to the kernel and the engine, and -O2 is slow to compile.
-target_compile_options(signalbox_server PRIVATE -O1 -fno-semantic-interposition)
+target_compile_options(signalbox_server PRIVATE -O1)
 
-include(GNUInstallDirs)
-install(TARGETS signalbox_server signalbox_console EXPORT signalbox-targets
-  INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES openapi.json TYPE DOC)
+signalbox_install_addon(server LIBS -lboost_url -lssl -lcrypto -lfmt
+  DEBIAN libboost-url${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libssl-dev)
+if(SIGNALBOX_INSTALL)
+  install(FILES openapi.json TYPE DOC)
+endif()
 
 signalbox_subcommands(command.cpp signalbox::server)
 target_include_directories(signalbox-cli PRIVATE .)

@@ -14,18 +14,13 @@ signalbox_read_report(report_script
   dom.js format.js layout.js diagram.js charts.js overview.js details.js page.js)
 configure_file(report/page.hpp.in page/report_page.hpp @ONLY)
 
-add_library(signalbox_simulation STATIC
+signalbox_addon(simulation
   bounds.cpp branching.cpp bundle.cpp cases.cpp chance.cpp defaults.cpp doubts.cpp field.cpp
   figures.cpp json_text.cpp logs.cpp members.cpp observer.cpp outline.cpp parameter_file.cpp plan.cpp
   post.cpp references.cpp replication.cpp report.cpp simulate.cpp summary.cpp timeline.cpp
   workforce.cpp)
-add_library(signalbox::simulation ALIAS signalbox_simulation)
-signalbox_target(signalbox_simulation)
-target_include_directories(signalbox_simulation
-  PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
-  PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page")
-target_link_libraries(signalbox_simulation
-  PUBLIC signalbox::signalbox PRIVATE fmt::fmt pugixml::pugixml)
+target_include_directories(signalbox_simulation PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page")
+target_link_libraries(signalbox_simulation PRIVATE pugixml::pugixml)
 # The same seed gives the same figures on processors with and without fused multiply-add.
 target_compile_options(signalbox_simulation PRIVATE -ffp-contract=off)
 # These run once, and are slow to optimise.
@@ -35,11 +30,5 @@ set_source_files_properties(
   timeline.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 
-set_target_properties(signalbox_simulation PROPERTIES
-  EXPORT_NAME simulation POSITION_INDEPENDENT_CODE ON)
-include(GNUInstallDirs)
-install(TARGETS signalbox_simulation EXPORT signalbox-targets
-  INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(DIRECTORY include/ TYPE INCLUDE)
-
+signalbox_install_addon(simulation LIBS -lfmt -lpugixml)
 signalbox_subcommands(command.cpp signalbox::simulation)

@@ -1,3 +1,7 @@
+if(NOT TARGET signalbox::server)
+  return()
+endif()
+
 add_executable(signalbox-console-demo main.cpp traffic.cpp)
 signalbox_target(signalbox-console-demo)
 target_compile_definitions(signalbox-console-demo

@@ -206,6 +206,8 @@ BOOST_AUTO_TEST_CASE(a_wrong_call_exits_with_2) {
     BOOST_TEST(run(call).status == 2, "signalbox " << call);
   }
   BOOST_TEST(run("--help").status == 0);
+  BOOST_TEST(run("dance").output.ends_with("found 'dance'\n"));
+  BOOST_TEST(run("").output == run("--help").output);
   check_begins(run("--version").output, "signalbox 0.");
 }
 

@@ -4,7 +4,7 @@ add_library(signalbox_test_disk STATIC client.cpp disk.cpp models.cpp outcome.cp
   tape.cpp)
 signalbox_target(signalbox_test_disk)
 target_compile_options(signalbox_test_disk PRIVATE -O0)
-target_link_libraries(signalbox_test_disk PUBLIC signalbox::signalbox fmt::fmt ${CMAKE_DL_LIBS})
+target_link_libraries(signalbox_test_disk PUBLIC signalbox_actors fmt::fmt ${CMAKE_DL_LIBS})
 
 signalbox_test(crash SOURCES crash_test.cpp LINK signalbox_test_disk)
 set_tests_properties(crash PROPERTIES ENVIRONMENT BOOST_TEST_RUN_FILTERS=crashes)
