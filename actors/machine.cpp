@@ -113,10 +113,11 @@ TimePoint Machine::wait_idle() {
 /// In place, this thread can see for itself that nothing is left to do.
 TimePoint Machine::run_to_rest() {
   const auto turn = gate_->take_turn();
+  gate_->check_open();
   while (true) {
-    gate_->check_open();
     while (run_one()) {
     }
+    gate_->check_open();
     const TimePoint next = running_->context.next_deadline();
     if (next > gate_->clock.now()) return next;
     gate_->nudge();

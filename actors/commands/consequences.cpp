@@ -146,7 +146,7 @@ Routine<> carry_throw(Context& context, Errand& errand, Consequence& consequence
     const Receipt receipt = co_await route(context, errand, correlation, consequence.depth);
     log_if_unmatched(context, correlation, receipt);
   } catch (...) {
-    failure = current_error().message();
+    failure = current_refusal().message();
   }
   const auto* message = effect_in<model::ThrowMessage>(consequence);
   if (message != nullptr && message->sending.instance) {

@@ -44,7 +44,7 @@ void InstanceActor::take_turn() {
     try {
       visit->call(visit->subject, *this);
     } catch (...) {
-      visit->refusal = current_error();
+      visit->refusal = current_refusal();
     }
     Errand& errand = *visit->errand;
     if (errand.started == id_ && known_) errand.started_state = header().state;

@@ -15,7 +15,7 @@ Error current_error() {
   } catch (const Error& error) {
     return error;
   } catch (const std::bad_alloc&) {
-    return {ErrorCode::limit_exceeded, "out of memory"};
+    return {ErrorCode::overloaded, "out of memory"};
   } catch (const std::exception& error) {
     return {ErrorCode::invalid_state, error.what()};
   } catch (...) {
@@ -23,8 +23,22 @@ Error current_error() {
   }
 }
 
+Error current_refusal() {
+  try {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (...) {
+    return current_error();
+  }
+}
+
 Errand::Errand() = default;
-Errand::~Errand() = default;
+
+// A lane can be too long for recursion.
+Errand::~Errand() {
+  while (next_in_lane) next_in_lane = std::move(next_in_lane->next_in_lane);
+}
 
 void Errand::start(Context& context) {
   context_ = &context;
@@ -35,7 +49,7 @@ void Errand::start(Context& context) {
     }
     begin(context);
   } catch (...) {
-    refusal = current_error();
+    refusal = current_refusal();
     concluded_ = true;
   }
   carry_on();
@@ -52,14 +66,17 @@ void Errand::take_effect() {
 }
 
 void Errand::carry_on() {
-  if (awaits_ != Awaits::nothing || std::exchange(concluded_, true)) return;
-  try {
-    conclude();
-    if (!reads_) take_effect();
-  } catch (...) {
-    refusal = current_error();
+  if (awaits_ != Awaits::nothing) return;
+  if (!std::exchange(concluded_, true)) {
+    try {
+      conclude();
+      if (!reads_) take_effect();
+    } catch (...) {
+      refusal = reads_ ? current_error() : current_refusal();
+    }
+    if (!outbox.empty()) consequences_ = follow_through(*context_, *this);
   }
-  if (!outbox.empty()) consequences_ = follow_through(*context_, *this);
+  if (consequences_ && consequences_->await_ready()) consequences_->await_resume();
 }
 
 }  // namespace signalbox::actors

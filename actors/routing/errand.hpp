@@ -20,12 +20,16 @@ struct Origin;
 namespace signalbox::actors {
 
 class Errand;
+class Gate;
 class InstanceActor;
 struct Context;
 struct Search;
 
 /// The exception in flight, as an `Error`.
 Error current_error();
+/// The same, where the engine's state was being changed. A failed allocation may have left that
+/// torn, so it is thrown on, and halts the router.
+Error current_refusal();
 
 /// How a command enters the engine.
 struct Admission {
@@ -96,6 +100,8 @@ class Errand {
   InstanceId started;
   InstanceState started_state = InstanceState::running;
   std::unique_ptr<Errand> next_in_lane;
+  /// The gate that has let it in, until it is answered. If it is destroyed before that, it refuses.
+  Gate* unanswered_at = nullptr;
 
   /// Pauses until the set has filled in `search.found`.
   Pause search(Search& search) {
@@ -127,7 +133,7 @@ class Errand {
   [[nodiscard]] Search& pending_search() const { return *search_; }
   [[nodiscard]] std::span<Visit> pending_visits() const { return visits_; }
 
-  /// These run it until it pauses or is done.
+  /// These run it until it pauses or is done. What they throw halts the router.
   void start(Context& context);
   void resume();
   /// From here on it takes effect, whatever happens: the open group must mark its origin.
@@ -156,7 +162,7 @@ class Errand {
   Search* search_ = nullptr;
   std::span<Visit> visits_;
   Visit single_;
-  Routine<> consequences_;
+  std::optional<Routine<>> consequences_;
 };
 
 /// An errand moves between two cores. Asking for its memory a few errands early hides that.

@@ -14,6 +14,10 @@
 
 namespace signalbox::actors {
 
+/// Gives a callback the refusal of a command that is not, or no longer, an errand.
+template <class Answer>
+void refuse(Gate& gate, Callback<Answer> callback, const Error& why);
+
 /// An errand whose work is `perform(Context&, Errand&)`, which returns an `Answer` at once or a
 /// `Routine` of one.
 template <class Answer, class Perform>
@@ -21,6 +25,16 @@ class ErrandOf final : public Errand {
  public:
   ErrandOf(Perform&& perform, std::optional<Callback<Answer>> callback)
       : perform_{std::move(perform)}, callback_{std::move(callback)} {}
+  ErrandOf(const ErrandOf&) = delete;
+  ErrandOf& operator=(const ErrandOf&) = delete;
+  ~ErrandOf() override {
+    if (unanswered_at == nullptr) return;
+    try {
+      const Error why = unanswered_at->abandon(*this);
+      if (callback_) refuse(*unanswered_at, std::move(*callback_), why);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): there is no memory even for a refusal.
+    }
+  }
 
   void answer() override {
     if (!callback_) return;
@@ -95,7 +109,6 @@ Answer call(Gate& gate, Admission admission, Perform perform) {
   return answer.get(gate, make_errand<Answer>(admission, std::move(perform), answer.callback()));
 }
 
-/// Gives a callback the refusal of a command that never became an errand.
 template <class Answer>
 void refuse(Gate& gate, Callback<Answer> callback, const Error& why) {
   const auto nothing = [](Context&, Errand&) { return Routine<Answer>{}; };

@@ -6,11 +6,8 @@ namespace signalbox::actors {
 
 Lobby::Ticket::Ticket(Lobby& lobby, Errand& errand, std::vector<Subject> subjects,
                       TimePoint deadline)
-    : lobby_{lobby},
-      errand_{errand},
-      subjects_{std::move(subjects)},
-      deadline_{deadline},
-      number_{++lobby.issued_} {
+    : Ticket{lobby, errand, deadline} {
+  subjects_ = std::move(subjects);
   if (lobby.closed_) throw Error{ErrorCode::invalid_state, "the engine is closing"};
   if (lobby.tickets_.size() >= lobby.seats_) {
     throw refusal(ErrorCode::overloaded,

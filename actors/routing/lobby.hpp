@@ -40,6 +40,10 @@ class Lobby {
    private:
     friend class Lobby;
 
+    /// Once this has run, the destructor undoes whatever the public one gets done.
+    Ticket(Lobby& lobby, Errand& errand, TimePoint deadline)
+        : lobby_{lobby}, errand_{errand}, deadline_{deadline}, number_{++lobby.issued_} {}
+
     Lobby& lobby_;
     Errand& errand_;
     std::vector<Subject> subjects_;

@@ -53,6 +53,31 @@ void Router::proceed() {
 }
 
 Routine<> Router::run() {
+  try {
+    co_return co_await serve();
+  } catch (...) {
+    context_.gate->halt("a command", current_error());
+  }
+  co_return co_await wait_for_closing();
+}
+
+/// An errand that is dropped refuses its caller.
+Routine<> Router::wait_for_closing() {
+  group_ = {};
+  active_.clear();
+  context_.lobby.close();
+  context_.lobby.take_due(context_.now);
+  while (true) {
+    context_.gate->collect(arrived_);
+    for (; !arrived_.empty(); arrived_.pop_front()) {
+      if (arrived_.front()->admission.closes) arrived_.front()->start(context_);
+    }
+    if (context_.retired) co_return Done{};
+    co_await sleep_if(context_.gate->let_router_sleep(true));
+  }
+}
+
+Routine<> Router::serve() {
   for (auto& recovered : std::exchange(arrived_, {})) enter(std::move(recovered));
   while (!context_.retired) {
     instances_.let_sleep(writer_.committed());

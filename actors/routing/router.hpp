@@ -18,6 +18,8 @@ namespace signalbox::actors {
 /// In a round the sets answer all searches, then the instances take all visits, then the sets learn
 /// what changed. The actors of one phase run in parallel, while the router waits. So a search never
 /// sees half a step, and any moment between rounds is a consistent cut.
+///
+/// If an allocation fails on the way, it halts: the open group is dropped, and commands are refused.
 class Router {
  public:
   /// Takes up what the store's outbox has left to do.
@@ -31,11 +33,16 @@ class Router {
   struct Pause : std::suspend_always {
     [[nodiscard]] bool await_ready() const { return router == nullptr; }
     void await_suspend(std::coroutine_handle<> paused) const { router->paused_ = paused; }
+    void await_resume() const {
+      if (router != nullptr) router->stage_.check_phase();
+    }
 
     Router* router = nullptr;
   };
 
   Routine<> run();
+  Routine<> serve();
+  Routine<> wait_for_closing();
   Routine<> round();
   Routine<> deliver_buffered();
   Pause cue(Cue cue);

@@ -3,8 +3,6 @@
 #include "actors/routing/errand.hpp"
 #include "model/refusal.hpp"
 
-#include <iterator>
-
 namespace signalbox::actors {
 
 Gate::Gate(const Options& options)
@@ -41,12 +39,13 @@ void Gate::submit(std::unique_ptr<Errand> errand) {
     turn_away(std::move(errand), why);
     return;
   }
+  wake_router();
+  inbox_.push_back(std::move(errand));
+  inbox_.back()->unanswered_at = this;
   if (admission.load == Admission::Load::start) starts_ += admission.places;
   if (admission.load == Admission::Load::other) others_ += admission.places;
   if (admission.load != Admission::Load::none) ++metrics_.commands;
   if (Acting::role() != Role::host && !admission.closes) ++follow_ups_;
-  inbox_.push_back(std::move(errand));
-  wake_router();
 }
 
 void Gate::make_room(Errand& errand) {
@@ -61,8 +60,15 @@ void Gate::make_room(Errand& errand) {
 
 void Gate::answer(Errand& errand) {
   if (errand.admission.load != Admission::Load::none && errand.refusal) ++refusals_;
+  errand.unanswered_at = nullptr;
   make_room(errand);
   call_back(errand, log_);
+}
+
+Error Gate::abandon(Errand& errand) {
+  make_room(errand);
+  return {ErrorCode::storage,
+          "the engine has halted, and must be reopened: this may or may not have taken effect"};
 }
 
 void Gate::turn_away(std::unique_ptr<Errand> errand, const Error& why) {
@@ -122,8 +128,7 @@ void Gate::collect(Errands& into) {
     into.swap(inbox_);
     return;
   }
-  std::ranges::move(inbox_, std::back_inserter(into));
-  inbox_.clear();
+  for (; !inbox_.empty(); inbox_.pop_front()) into.push_back(std::move(inbox_.front()));
 }
 
 bool Gate::let_router_sleep(bool wants_commands) {
@@ -142,6 +147,14 @@ void Gate::shut(const Error& why) {
   const std::scoped_lock lock{mutex_};
   shut_ = why;
   room_.notify_all();
+}
+
+Error Gate::halt(std::string_view what_failed, const Error& cause) {
+  Error why = refusal(ErrorCode::storage, "{} failed, so the engine must be reopened: {}",
+                      what_failed, cause.message());
+  shut(why);
+  log(LogLevel::error, std::string{why.message()});
+  return why;
 }
 
 std::shared_ptr<const model::Catalog> Gate::catalog() {
@@ -212,8 +225,8 @@ void Gate::wait_for_room(const Errand& errand, std::unique_lock<std::mutex>& loc
 // Under the lock, so that the engine cannot be taken down between the decision and the call.
 void Gate::wake_router() {
   if (router_sleeps_ && hooks_.wake_router) {
-    router_sleeps_ = false;
     hooks_.wake_router();
+    router_sleeps_ = false;
   }
 }
 

@@ -50,6 +50,8 @@ class Gate {
   void make_room(Errand& errand);
   /// The same, and then answers it.
   void answer(Errand& errand);
+  /// Gives up the places of an errand that will never be done, and says what to answer.
+  Error abandon(Errand& errand);
   /// Answers an errand that was never admitted.
   void turn_away(std::unique_ptr<Errand> errand, const Error& why);
   /// Whether this thread can wait for the engine without stopping it.
@@ -74,6 +76,8 @@ class Gate {
 
   /// From now on every command gets this error, apart from the engine's own last ones.
   void shut(const Error& why);
+  /// Shuts the gate for a failure that only reopening mends, and logs it. Returns the error.
+  Error halt(std::string_view what_failed, const Error& cause);
   /// Counts commands from callbacks and handlers, by which `wait_idle` sees that work goes on.
   [[nodiscard]] std::uint64_t follow_ups() const { return follow_ups_; }
 

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t granule = 256;
 constexpr std::size_t size_count = 8;
+constexpr std::size_t most_spares = 512;
 
 struct FreeFrame {
   void operator()(void* frame) const { ::operator delete(frame); }
@@ -36,17 +37,19 @@ Spares* spares_for(std::size_t size) {
 
 void* allocate_frame(std::size_t size) {
   Spares* spares = spares_for(size);
-  if (spares == nullptr || spares->empty()) return ::operator new(((size / granule) + 1) * granule);
+  if (spares == nullptr || spares->empty()) {
+    if (spares != nullptr) spares->reserve(most_spares);  // Freeing must not allocate.
+    return ::operator new(((size / granule) + 1) * granule);
+  }
   void* frame = spares->back().release();
   spares->pop_back();
   return frame;
 }
 
 void free_frame(void* frame, std::size_t size) {
-  constexpr std::size_t most_spares = 512;
   std::unique_ptr<void, FreeFrame> owned{frame};
   Spares* spares = spares_for(size);
-  if (spares != nullptr && spares->size() < most_spares) spares->push_back(std::move(owned));
+  if (spares != nullptr && spares->size() < spares->capacity()) spares->push_back(std::move(owned));
 }
 
 }  // namespace signalbox::actors

@@ -57,13 +57,21 @@ caf::abstract_actor* body(const caf::actor& actor) {
 struct Phase {
   caf::actor router{};
   std::atomic<std::size_t> pending = 0;
+  std::atomic_flag failed{};
+  std::exception_ptr failure{};
+
+  void fail() {
+    if (!failed.test_and_set()) failure = std::current_exception();
+  }
 
   template <class Act>
   void play(caf::event_based_actor* self, Act act) {
     take_over(self);
-    {
+    try {
       const Acting acting{Role::engine};
       act();
+    } catch (...) {
+      fail();
     }
     hand_over(body(router));
     if (pending.fetch_sub(1, std::memory_order_acq_rel) == 1) self->send(router, Proceed::value);
@@ -199,15 +207,25 @@ void Stage::cue(std::span<const Mailbox* const> mailboxes, Cue cue) {
   // CAF takes a lock four times for each message to tell its logger, which is off, who runs.
   if (parts_->own && !parts_->seeded) caf::logger::set_current_actor_system(nullptr);
   phase.pending = mailboxes.size();
-  for (const Mailbox* mailbox : mailboxes) {
-    const caf::actor& actor = (*mailbox)->actor;
-    hand_over(body(actor));
-    switch (cue) {
-      case Cue::match: router->send(actor, Match::value); break;
-      case Cue::take_turn: router->send(actor, TakeTurn::value); break;
-      case Cue::update: router->send(actor, Update::value); break;
+  try {
+    for (; !mailboxes.empty(); mailboxes = mailboxes.subspan(1)) {
+      const caf::actor& actor = (*mailboxes.front())->actor;
+      hand_over(body(actor));
+      switch (cue) {
+        case Cue::match: router->send(actor, Match::value); break;
+        case Cue::take_turn: router->send(actor, TakeTurn::value); break;
+        case Cue::update: router->send(actor, Update::value); break;
+      }
     }
+  } catch (...) {
+    // Those that have their cue still use the errands, so the router must wait for them.
+    phase.fail();
+    if (phase.pending.fetch_sub(mailboxes.size()) == mailboxes.size()) wake_router();
   }
+}
+
+void Stage::check_phase() const {
+  if (auto failure = std::exchange(parts_->phase->failure, {})) std::rethrow_exception(failure);
 }
 
 void Stage::wake_router() {

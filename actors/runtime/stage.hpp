@@ -53,6 +53,8 @@ class Stage {
   /// From the router's actor. It proceeds when they have all acted, or goes on if that was in
   /// place.
   void cue(std::span<const Mailbox* const> mailboxes, Cue cue);
+  /// Throws what an actor has thrown in the last phase.
+  void check_phase() const;
   /// From any thread: lets a sleeping router proceed.
   void wake_router();
   /// Returns when the router has left its last handler, for good.

@@ -85,12 +85,13 @@ void Workers::post_task(std::packaged_task<void()> task) {
     task();
     return;
   }
-  shared.tasks.push_back(std::move(task));
-  ++shared.waiting;
+  // The thread comes first, so that nothing is queued if it cannot start.
   const std::size_t threads = shared.threads.size();
-  if (threads < shared.thread_limit && threads < shared.running + shared.tasks.size()) {
+  if (threads < shared.thread_limit && threads <= shared.running + shared.tasks.size()) {
     shared.threads.emplace_back([kept = shared_] { kept->serve(); });
   }
+  shared.tasks.push_back(std::move(task));
+  ++shared.waiting;
   lock.unlock();
   shared.task_posted.notify_one();
 }

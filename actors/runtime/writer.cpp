@@ -60,7 +60,14 @@ void Writer::submit(Group group) {
   queue_.push_back(std::move(group));
   const bool first = queue_.size() == 1;
   lock.unlock();
-  if (first) thread_.post([this] { commit_all(); });
+  if (!first) return;
+  try {
+    thread_.post([this] { commit_all(); });
+  } catch (...) {
+    lock.lock();
+    queue_.clear();
+    throw;
+  }
 }
 
 persistence::Batch Writer::spare_batch() {
@@ -81,7 +88,11 @@ void Writer::commit_all() {
 
   commit(groups);
   if (router_waits_.exchange(false)) gate_.nudge();
-  for (Group& group : groups) release(group);
+  try {
+    for (Group& group : groups) release(group);
+  } catch (...) {
+    fail("answering");
+  }
 
   lock.lock();
   committing_ = false;
@@ -105,13 +116,14 @@ void Writer::commit(const std::vector<Group>& groups) {
     }
     committed_ = groups.back().number;
   } catch (...) {
-    failure_ = refusal(ErrorCode::storage, "a write failed, so the engine must be reopened: {}",
-                       current_error().message());
-    gate_.shut(*failure_);
-    gate_.log(LogLevel::error, std::string{failure_->message()});
-    failed_ = true;
-    gate_.nudge();
+    fail("a write");
   }
+}
+
+void Writer::fail(std::string_view what) {
+  failure_ = gate_.halt(what, current_error());
+  failed_ = true;
+  gate_.nudge();
 }
 
 void Writer::count_commit(std::chrono::steady_clock::duration took) {

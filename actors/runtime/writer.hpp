@@ -46,6 +46,7 @@ class Writer {
  private:
   void commit_all();
   void commit(const std::vector<Group>& groups);
+  void fail(std::string_view what);
   void count_commit(std::chrono::steady_clock::duration took);
   void release(Group& group);
 

@@ -4,6 +4,7 @@
 #include "model/refusal.hpp"
 
 #include <algorithm>
+#include <new>
 #include <limits>
 #include <utility>
 
@@ -44,6 +45,8 @@ class Dispatch {
     try {
       if (step_.environment.steering != nullptr) tell_of_trigger(step_, trigger);
       std::visit([this](auto& one) { on(one); }, trigger);
+    } catch (const std::bad_alloc&) {
+      throw;  // The state may be torn, and must not be stored.
     } catch (const std::exception& failure) {
       // A refusal has changed nothing. Half a step cannot be taken back, so it is shown.
       if (std::holds_alternative<Begin>(trigger) || state_.changes().empty()) throw;

@@ -15,6 +15,9 @@ if(NOT TARGET signalbox::scenario)
   return()
 endif()
 
+# It replaces operator new.
+signalbox_test(memory SOURCES memory_test.cpp LINK signalbox::signalbox signalbox::scenario fmt::fmt)
+
 find_package(rapidcheck CONFIG REQUIRED)
 signalbox_test(promises
   SOURCES blocks.cpp interleaving_test.cpp kill_test.cpp plans.cpp reference.cpp
