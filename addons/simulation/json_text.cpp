@@ -12,21 +12,6 @@ namespace {
 
 constexpr std::size_t json_line_width = 100;
 
-/// Each member and item comes after a `{`, `[` or `,` of its own. This counts those up to `target`.
-bool count_openers(const Value& value, const Value* target, std::size_t& count) {
-  if (&value == target) return true;
-  const auto within = [&](const Value& part) { return count_openers(part, target, ++count); };
-  if (const auto* list = value.if_array()) {
-    count += list->empty() ? 1 : 0;
-    return std::ranges::any_of(*list, within);
-  }
-  if (const auto* object = value.if_object()) {
-    count += object->empty() ? 1 : 0;
-    return std::ranges::any_of(*object, [&](const auto& member) { return within(member.value()); });
-  }
-  return false;
-}
-
 /// With one byte for each mark of punctuation, also if the file is in UTF-16.
 std::string narrow_text(const Resource& file) {
   return file.bytes.find('\0') == std::string::npos ? file.bytes : text_of(file);
@@ -41,14 +26,6 @@ std::size_t past_token(std::string_view text, std::size_t at) {
 
 std::size_t line_at(std::string_view text, std::size_t at) {
   return 1 + static_cast<std::size_t>(std::ranges::count(text.substr(0, at), '\n'));
-}
-
-std::size_t line_after_openers(std::string_view text, std::size_t openers) {
-  std::size_t at = 0;
-  for (; at < text.size() && openers > 0; at = past_token(text, at)) {
-    if (text[at] == '{' || text[at] == '[' || text[at] == ',') --openers;
-  }
-  return line_at(text, text.find_first_not_of(" \t\r\n", at));
 }
 
 /// The parser keeps only the last member of a name. The text is well-formed.
@@ -66,19 +43,6 @@ void refuse_repeated_names(std::string_view text) {
                 fmt::format("line {}: expected each name once in an object, found a second {}",
                             line_at(text, name), quoted)};
   }
-}
-
-/// Of the nearest value on the way to `pointer` that the file has.
-std::size_t line_of(const Resource& file, std::string_view pointer) {
-  const Value root = parse_json(file.bytes);
-  boost::json::error_code missing;
-  const Value* target = nullptr;
-  while ((target = root.find_pointer(pointer, missing)) == nullptr) {
-    pointer = pointer.substr(0, pointer.rfind('/'));
-  }
-  std::size_t openers = 0;
-  count_openers(root, target, openers);
-  return line_after_openers(narrow_text(file), openers);
 }
 
 void append_pretty(std::string& out, const Value& value, std::size_t indent);

@@ -141,3 +141,9 @@ Problem JsonFile::at(const std::string& pointer, std::string_view message) {
 }
 
 }  // namespace signalbox::model
+
+std::size_t signalbox::line_of(const Resource& json, std::string_view pointer) {
+  CheckReport report;
+  model::JsonFile file{json, report};
+  return file.sound() ? file.at(std::string{pointer}, {}).line : report.problems.front().line;
+}

@@ -31,10 +31,10 @@ class JsonFile {
   void expected(const std::string& pointer, std::string_view what);
   void problem(const std::string& pointer, std::string_view message);
   void warning(const std::string& pointer, std::string_view message);
-
- private:
+  /// With the line of that value, or of the nearest one on the way to it.
   Problem at(const std::string& pointer, std::string_view message);
 
+ private:
   const std::string& name_;
   CheckReport& report_;
   std::size_t problems_before_;

@@ -26,7 +26,7 @@ Resource load_resource(const std::filesystem::path& file);
 std::string text_of(const Resource& resource);
 
 /// The line on which a JSON file has the value at this JSON pointer, or else the nearest value on
-/// the way to it. Throws `invalid_model` if the file is not JSON.
+/// the way to it. If the file is no JSON object, the line on which that shows.
 std::size_t line_of(const Resource& json, std::string_view pointer);
 
 /// Something wrong, or probably wrong, at a place in a file.
