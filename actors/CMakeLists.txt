@@ -1,8 +1,10 @@
 signalbox_layer(actors
   engine.cpp executor.cpp machine.cpp mailbox.cpp store_tools.cpp
-  books/buffer.cpp books/census.cpp books/deployments.cpp books/directory.cpp books/jobs.cpp books/receipts.cpp
-  books/runs.cpp books/sources.cpp books/start_subscriptions.cpp books/timers.cpp
-  commands/bounds.cpp commands/catalog_queries.cpp commands/job_locks.cpp commands/jobs.cpp commands/transport.cpp
+  books/buffer.cpp books/census.cpp books/deployments.cpp books/directory.cpp books/jobs.cpp
+  books/lookups.cpp books/receipts.cpp books/runs.cpp books/sources.cpp
+  books/start_subscriptions.cpp books/timers.cpp
+  commands/bounds.cpp commands/candidates.cpp
+  commands/catalog_queries.cpp commands/job_locks.cpp commands/jobs.cpp commands/transport.cpp
   commands/chores.cpp commands/consequences.cpp commands/correlation.cpp commands/delivery.cpp
   commands/deployments.cpp commands/explain.cpp commands/history_queries.cpp
   commands/instances.cpp commands/job_ticket.cpp commands/mismatch.cpp commands/openings.cpp

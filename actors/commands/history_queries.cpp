@@ -125,7 +125,7 @@ Routine<Page<Instance>> perform(Context& context, Errand& errand, FindInstances&
       unfinished.page.count += context.directory.count(id);
     }
   } else if (query.among != Among::ended) {
-    std::vector<Search> leads;
+    Leads leads;
     const Look look = [&](const Subject& subject) {
       return unfinished.add([&] { return instance_view(subject.state.header, subject.version); });
     };

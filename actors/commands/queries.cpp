@@ -54,8 +54,8 @@ std::vector<Search> leads_for(const InstanceFilter& in, const WaitFilter& filter
 
 /// The page that `collect(Sighting, Collector)` fills.
 template <class Item, class Query, class Collect>
-Routine<Page<Item>> gather(Context& context, Errand& errand, const Query& query,
-                           std::vector<Search> leads, Collect collect) {
+Routine<Page<Item>> gather(Context& context, Errand& errand, const Query& query, Leads leads,
+                           Collect collect) {
   Collector<Item> collector{query.paging};
   const Look look = [&](const Sighting& subject) {
     collect(subject, collector);
@@ -127,7 +127,7 @@ Routine<typename Query::Result> gather_waits(Context& context, Errand& errand, c
   };
   auto leads = leads_for(query.in, query.wait, std::move(terms));
   if (is_counted_by(context, query, leads)) return count<Item>(errand, std::move(leads));
-  return gather<Item>(context, errand, query, std::move(leads), collect);
+  return gather<Item>(context, errand, query, {std::move(leads), query.wait.element}, collect);
 }
 
 std::optional<Jobs::Lock> lock_on(const Jobs& jobs, const Sighting& subject, WaitNumber job) {
@@ -165,8 +165,8 @@ Routine<Page<Execution>> perform(Context& context, Errand& errand, FindExecution
         return;
     }
   };
-  return gather<Execution>(context, errand, query,
-                           leads_for(query.in, query.waiting.value_or(WaitFilter{})), collect);
+  Leads leads{leads_for(query.in, query.waiting.value_or(WaitFilter{})), query.element};
+  return gather<Execution>(context, errand, query, std::move(leads), collect);
 }
 
 Routine<Page<Wait>> perform(Context& context, Errand& errand, FindWaits& query) {

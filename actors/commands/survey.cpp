@@ -8,48 +8,13 @@
 namespace signalbox::actors {
 namespace {
 
-using Candidates = std::optional<Directory::Ids>;
-
 constexpr std::size_t most_visited = 8;
-/// Listing more candidates than this would hold up the router, and a scan finds them as quickly.
-constexpr std::size_t most_listed = 8192;
 /// A reader holds back the store's growth, so a long scan takes a new one now and then.
 constexpr std::size_t instances_per_reader = 4096;
 
 /// Says whether to go on.
 bool show(const InstanceFilter& filter, const Sighting& subject, const Look& look) {
   return !passes(filter, subject) || look(subject);
-}
-
-Candidates by_definition(const Context& context, const InstanceFilter& filter) {
-  if (filter.suspended == true) return context.directory.suspended();
-  if (!filter.definition && filter.definition_key.empty() && filter.version_tag.empty()) return {};
-  Directory::Ids ids;
-  for (const DefinitionId id : versions_in(context.catalog(), filter)) {
-    if (ids.size() + context.directory.count(id) > most_listed) return {};
-    std::ranges::copy(context.directory.of_definition(id), std::back_inserter(ids));
-  }
-  return ids;
-}
-
-Routine<Candidates> by_leads(Context& context, Errand& errand, const InstanceFilter& filter,
-                             std::vector<Search>& leads) {
-  Directory::Ids ids;
-  for (Search& search : leads) {
-    if (search.terms.size() <= 1) {
-      search.mode = Search::Mode::count;
-      co_await errand.search(search);
-      if (search.count >= most_listed) co_return by_definition(context, filter);
-      search.mode = Search::Mode::having;
-    }
-    search.limit = most_listed;
-    co_await errand.search(search);
-    if (search.found.size() == most_listed) co_return by_definition(context, filter);
-    for (const WaitId wait : search.found) ids.push_back(wait.instance);
-  }
-  if (filter.suspended != false)
-    std::ranges::copy(context.directory.suspended(), std::back_inserter(ids));
-  co_return ids;
 }
 
 /// Reads instances from the store, a slice with each reader.
@@ -187,26 +152,9 @@ std::vector<DefinitionId> versions_in(const model::Catalog& catalog, const Insta
   return ids;
 }
 
-Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
-                 std::vector<Search>& leads, const Look& look) {
-  Candidates ids;
-  if (filter.instance) {
-    ids.emplace().push_back(filter.instance);
-  } else if (!filter.business_key.empty()) {
-    ids = context.directory.with_business_key(filter.business_key);
-  } else if (leads.empty() || filter.suspended == true) {
-    ids = by_definition(context, filter);
-  } else {
-    ids = co_await by_leads(context, errand, filter, leads);
-  }
-  if (ids) {
-    std::erase_if(*ids, [&](InstanceId id) {
-      return filter.after && (filter.newest_first ? id >= filter.after : id <= filter.after);
-    });
-    std::ranges::sort(*ids);
-    ids->erase(std::unique(ids->begin(), ids->end()), ids->end());
-    if (filter.newest_first) std::ranges::reverse(*ids);
-  }
+Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter, Leads& leads,
+                 const Look& look) {
+  const Candidates ids = co_await candidates(context, errand, filter, leads);
 
   // A read-only engine need not keep the books that a look on an actor reads.
   if (ids && ids->size() <= most_visited && !context.options.read_only) {
@@ -219,15 +167,20 @@ Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
     co_return Done{};
   }
   co_await errand.read_store();
-  const auto stored = std::make_unique<StoreSurvey>(context, filter, look);
-  if (ids) {
-    stored->of(*ids);
-  } else if (filter.newest_first) {
-    stored->of_all_newest_first();
-  } else {
-    stored->of_all();
-  }
+  survey_store(context, filter, ids, look);
   co_return Done{};
+}
+
+void survey_store(const Context& context, const InstanceFilter& filter, const Candidates& ids,
+                  const Look& look) {
+  StoreSurvey stored{context, filter, look};
+  if (ids) {
+    stored.of(*ids);
+  } else if (filter.newest_first) {
+    stored.of_all_newest_first();
+  } else {
+    stored.of_all();
+  }
 }
 
 }  // namespace signalbox::actors

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "actors/commands/candidates.hpp"
 #include "actors/instances/views.hpp"
-#include "actors/routing/errand.hpp"
-#include "actors/sets/wait_index.hpp"
 
 #include <signalbox/commands/queries.hpp>
 
@@ -49,12 +48,14 @@ struct Sighting : Subject {
 using Look = std::function<bool(const Sighting&)>;
 
 /// Shows `look` the instances that have not ended and pass the filter, in the filter's order,
-/// until it returns false. `leads` are searches of which each running instance of interest must
-/// answer one; there may be none.
+/// until it returns false.
 ///
 /// A few instances are visited. More are read from the store on a reader's thread, so that no query
 /// holds up the router: afterwards the errand may be on that thread.
-Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter,
-                 std::vector<Search>& leads, const Look& look);
+Routine<> survey(Context& context, Errand& errand, const InstanceFilter& filter, Leads& leads,
+                 const Look& look);
+/// The part of that which runs on a reader's thread.
+void survey_store(const Context& context, const InstanceFilter& filter, const Candidates& ids,
+                  const Look& look);
 
 }  // namespace signalbox::actors

@@ -54,6 +54,8 @@ class InstanceActor {
 
   [[nodiscard]] InstanceId id() const { return id_; }
   [[nodiscard]] const model::Header& header() const { return state_.header; }
+  /// After a step, even its last.
+  [[nodiscard]] const model::State& last_state() const { return state_; }
   [[nodiscard]] bool is_stored_by_deltas() const { return footprint_.large(); }
   [[nodiscard]] std::size_t stored_bytes() const {
     return footprint_.base_bytes + footprint_.delta_bytes;

@@ -5,6 +5,7 @@
 #include "actors/books/deployments.hpp"
 #include "actors/books/directory.hpp"
 #include "actors/books/jobs.hpp"
+#include "actors/books/lookups.hpp"
 #include "actors/books/outbound.hpp"
 #include "actors/books/receipts.hpp"
 #include "actors/books/runs.hpp"
@@ -55,6 +56,7 @@ struct Context {
   Deployments deployments;
   Directory directory;
   Census census;
+  Lookups lookups;
   Lobby lobby;
   Timers timers;
   StartTimers start_timers;

@@ -281,6 +281,11 @@ void Router::gather_reports() {
     Report& report = instance.report;
     context_.journal.batch.append(report.writes);
     if (report.stepped) context_.directory.update(instance.listing, instance.header());
+    if (report.stepped && !context_.lookups.empty()) {
+      const model::Catalog& catalog = context_.catalog();
+      const Subject subject{instance.last_state(), catalog.version(instance.header().definition)};
+      context_.lookups.note_step(subject, report.notices.tallies, catalog);
+    }
     context_.pass_on(report.notices);
     context_.retention.note(report.history_expires);
     for (auto& [cause, effect] : report.effects) {

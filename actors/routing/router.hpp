@@ -19,7 +19,8 @@ namespace signalbox::actors {
 /// what changed. The actors of one phase run in parallel, while the router waits. So a search never
 /// sees half a step, and any moment between rounds is a consistent cut.
 ///
-/// If an allocation fails on the way, it halts: the open group is dropped, and commands are refused.
+/// If an allocation fails on the way, it halts: the open group is dropped, and commands are
+/// refused.
 class Router {
  public:
   /// Takes up what the store's outbox has left to do.

@@ -4,8 +4,8 @@
 #include "model/refusal.hpp"
 
 #include <algorithm>
-#include <new>
 #include <limits>
+#include <new>
 #include <utility>
 
 namespace signalbox::model {

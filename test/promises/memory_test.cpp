@@ -90,7 +90,7 @@ class Trial {
     counted = 0;
     doomed = failing;
     smallest_counted = smallest;
-    send(engine, FetchJobs{.worker = "idle", .topics = {{"none"}}, .wait = 1h}, fetch_);
+    send(engine, LockJobs{.worker = "idle", .topics = {{"none", 1min}}, .wait = 1h}, fetch_);
     for (std::size_t number = 0; number < orders; ++number) {
       const StartInstance order = start_of("order", number);
       send(engine, order, starts_.at(number));
@@ -118,7 +118,7 @@ class Trial {
       BOOST_TEST(starts_.at(number).answers == 1);
       BOOST_TEST(payments_.at(number).answers == 1);
       const std::string key = start_of("order", number).business_key;
-      const bool waits = engine.create_process_instance_query().business_key(key).count() == 1;
+      const bool waits = engine.create_instance_query().business_key(key).count() == 1;
       const bool shipped = log_of(engine, parcels_.at(number)) == Tokens{"shipped"};
       BOOST_TEST(!(waits && shipped));
       if (starts_.at(number).acknowledged) BOOST_TEST((waits || shipped));
