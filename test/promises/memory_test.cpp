@@ -105,8 +105,8 @@ class Trial {
     smallest_counted = SIZE_MAX;
     const bool halted = !engine.metrics().stopped.empty();
     if (halted) {
-      BOOST_TEST(outcome_of(engine, start_of("order", orders)).error().code() ==
-                 ErrorCode::storage);
+      const auto next = outcome_of(engine, start_of("order", orders));
+      BOOST_TEST((!next && next.error().code() == ErrorCode::storage));
     }
     return halted;
   }
