@@ -1,5 +1,6 @@
 #include <signalbox/engine.hpp>
 
+#include "actors/commands/type_notes.hpp"
 #include "actors/machine.hpp"
 #include "actors/routing/context.hpp"
 #include "actors/routing/errand_of.hpp"
@@ -146,7 +147,13 @@ void Engine::attach(std::string channel, Transport transport) {
 void Engine::on_instance_event(std::function<void(const InstanceEvent&)> listener) {
   require(listener != nullptr, "expected a listener, found an empty function");
   using Listener = actors::Listeners::value_type;
-  configure(*gate(), [shared = std::make_shared<Listener::element_type>(std::move(listener))](
+  auto tell = [listener = std::move(listener)](const InstanceEvent& event) {
+    if (!actors::has_type_notes(event.variables)) return listener(event);
+    InstanceEvent shown = event;
+    actors::drop_type_notes(shown.variables);
+    listener(shown);
+  };
+  configure(*gate(), [shared = std::make_shared<Listener::element_type>(std::move(tell))](
                          actors::Context& context) {
     auto all = context.listeners ? *context.listeners : actors::Listeners{};
     all.push_back(shared);

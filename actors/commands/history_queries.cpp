@@ -1,6 +1,7 @@
 #include "actors/commands/collector.hpp"
 #include "actors/commands/perform.hpp"
 #include "actors/commands/survey.hpp"
+#include "actors/commands/type_notes.hpp"
 #include "actors/instances/history.hpp"
 #include "actors/instances/instance_actor.hpp"
 #include "actors/routing/context.hpp"
@@ -97,9 +98,18 @@ class Merger {
   Collector<Instance> collector_;
 };
 
+Variables last_variables(const Context& context, InstanceId ended) {
+  persistence::Reader reader{context.store};
+  auto record = persistence::find<HistoryRecord>(reader, {ended.value});
+  if (record && is_kept(*record, context.gate->clock.now())) return std::move(record->variables);
+  throw refusal(ErrorCode::not_found, "expected instance {}, running or in history, found none",
+                ended);
+}
+
 Undelivered undelivered_view(model::Envelope& envelope, TimePoint received,
                              std::optional<TimePoint> expires, std::string reason) {
   for (auto& local : envelope.local_filters) envelope.filters.emplace(local.key(), local.value());
+  drop_type_notes(envelope.variables);
   return {.kind = envelope.kind,
           .name = std::move(envelope.name),
           .business_key = std::move(envelope.business_key),
@@ -152,14 +162,12 @@ Routine<Variables> perform(Context& context, Errand& errand, GetVariables& query
     variables = query.local ? scope.variables : model::visible_variables(scope);
   };
   co_await errand.visit(query.instance, read);
-  if (variables) co_return std::move(*variables);
-
-  co_await errand.read_store();
-  persistence::Reader reader{context.store};
-  auto record = persistence::find<HistoryRecord>(reader, {query.instance.value});
-  if (record && is_kept(*record, context.gate->clock.now())) co_return std::move(record->variables);
-  throw refusal(ErrorCode::not_found, "expected instance {}, running or in history, found none",
-                query.instance);
+  if (!variables) {
+    co_await errand.read_store();
+    variables = last_variables(context, query.instance);
+  }
+  if (!query.with_type_notes) drop_type_notes(*variables);
+  co_return std::move(*variables);
 }
 
 Routine<Page<Activity>> perform(Context& context, Errand& errand, FindActivities& query) {

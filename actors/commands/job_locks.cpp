@@ -1,6 +1,7 @@
 #include "actors/commands/job_variables.hpp"
 #include "actors/commands/perform.hpp"
 #include "actors/commands/survey.hpp"
+#include "actors/commands/type_notes.hpp"
 #include "actors/commands/visit_each.hpp"
 #include "actors/instances/instance_actor.hpp"
 #include "actors/routing/context.hpp"
@@ -160,6 +161,7 @@ class Fetch {
     if (lock == context_.jobs.locks().end() || lock->second.worker != command_.worker) return;
     if (one.too_much) context_.jobs.unlock(one.ready.job());
     if (!one.copy) return;
+    if (!command_.with_type_notes) drop_type_notes(one.copy->variables);
     one.copy->worker = command_.worker;
     one.copy->locked_until = lock->second.until;
     locked.push_back(std::move(*one.copy));

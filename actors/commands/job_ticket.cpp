@@ -3,6 +3,7 @@
 #include "actors/commands/bounds.hpp"
 #include "actors/commands/job_variables.hpp"
 #include "actors/commands/perform.hpp"
+#include "actors/commands/type_notes.hpp"
 #include "actors/instances/instance_actor.hpp"
 #include "actors/routing/errand_of.hpp"
 #include "model/refusal.hpp"
@@ -38,6 +39,7 @@ JobContent JobContent::of(InstanceActor& instance, WaitNumber job) {
                      instance.header().business_key, details.headers};
   for_each_layer(wait, [&](const Variables& layer, const model::Scope* scope) {
     for (const auto& variable : layer) {
+      if (is_type_note(variable)) continue;
       const std::string_view name = variable.key();
       if (content.variables.contains(name) || content.large_variables.contains(name)) continue;
       if (scope != nullptr && is_large(variable.value())) {

@@ -105,6 +105,37 @@ BOOST_AUTO_TEST_CASE(a_fetch_stops_at_32_mib_and_leaves_the_other_jobs_ready) {
   BOOST_TEST(fetch("three").size() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(the_notes_of_camundas_types_are_given_only_to_those_who_ask) {
+  const Variables noted{{"_sysType.cents", "Long"}, {"cents", 5}, {"unit", "EUR"}};
+  const std::string plain = R"({"cents":5,"unit":"EUR"})";
+  const InstanceId order = start("order", {}, noted);
+  start("order", {}, noted);
+  start("order", {}, noted);
+  message("early").set_variables(noted).time_to_live(1h).correlate();
+  LockJobs asking = packing("two", 1);
+  asking.with_type_notes = true;
+
+  BOOST_TEST(to_json(engine->variables(order)) == plain);
+  BOOST_TEST(to_json(fetch("one", 1).at(0).variables) == plain);
+  BOOST_TEST(to_json(engine->create_buffered_message_query().list().at(0).variables) == plain);
+  BOOST_TEST(engine->execute(asking).at(0).variables == noted);
+
+  std::string handled;
+  engine->handle("pack", [&handled](Job job) {
+    handled = to_json(job.variables());
+    job.complete();
+  });
+  engine->wait_idle();
+  engine->on_instance_event([this](const auto& event) { notes = to_json(event.variables); });
+  engine->cancel(order);
+  engine->wait_idle();
+
+  BOOST_TEST(handled == plain);
+  BOOST_TEST(notes == plain);
+  BOOST_TEST(to_json(engine->variables(order)) == plain);
+  BOOST_TEST(engine->execute(GetVariables{.instance = order, .with_type_notes = true}) == noted);
+}
+
 BOOST_AUTO_TEST_CASE(queries_show_locks_among_few_instances_and_many) {
   for (int count = 0; count < 20; ++count) start("order");
   const WaitId first = fetch("one", 3).at(0).id;

@@ -106,7 +106,7 @@ void correlate_for_results(Call& call, CorrelateMessage message, bool with_varia
     const Result<Page<Instance>> found = co_await call.attempt(find);
     if (found && !found->items.empty()) result.instance = found->items.front();
     if (!with_variables) continue;
-    GetVariables get{result.instance.id};
+    GetVariables get = variables_with_notes({result.instance.id});
     const Result<Variables> variables = co_await call.attempt(get);
     result.variables = variables_afterwards(variables);
   }

@@ -98,7 +98,8 @@ struct Fetch {
 
 Fetch read_fetch(Input& in) {
   Fetch fetch{.command = {.worker = in.need("workerId"),
-                          .limit = std::min(in.need<std::size_t>("maxTasks"), most_tasks)},
+                          .limit = std::min(in.need<std::size_t>("maxTasks"), most_tasks),
+                          .with_type_notes = true},
               .wait = in.duration_up_to("asyncResponseTimeout", longest_poll)};
   in.flag("usePriority");
   in.each("sorting", read_fetch_sorting, Input::Strictness::filters);

@@ -163,7 +163,7 @@ void start_instance(Call& call) {
   StartedInstance started;
   started.instance = co_await call.run(start);
   if (with_variables) {
-    GetVariables get{started.instance.id};
+    GetVariables get = variables_with_notes({started.instance.id});
     const Result<Variables> variables = co_await call.attempt(get);
     started.variables = variables_afterwards(variables);
   }

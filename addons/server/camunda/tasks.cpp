@@ -159,7 +159,7 @@ void complete_task(Call& call) {
   const auto reply = call.replies<TypedValues>(typed_value_shape);
   const auto reply_nothing = call.replies_nothing();
   CompleteTask complete{call.path<WaitId>("id"), read_variables(call.in(), "variables")};
-  GetVariables get{complete.task.instance};
+  GetVariables get = variables_with_notes({complete.task.instance});
   const bool with_variables = call.in().flag("withVariablesInReturn");
   call.refuses(ErrorCode::not_found, Status::internal_error);
   co_await call.run(complete);

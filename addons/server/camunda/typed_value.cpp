@@ -216,7 +216,11 @@ Variables read_variables(Input& in, std::string_view field) {
 }
 
 Variables read_comparands(Input& in, std::string_view field) {
-  return std::move(encode_variables(read_variables(in, field)).as_object());
+  Variables values;
+  for (auto& variable : read_variables(in, field)) {
+    if (!is_note(variable.key())) values.emplace(variable.key(), std::move(variable.value()));
+  }
+  return values;
 }
 
 Variables read_variable(Input& in, std::string_view name) {

@@ -3,6 +3,8 @@
 #include "routing/input.hpp"
 #include "routing/type_notes.hpp"
 
+#include <signalbox/commands/instances.hpp>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,6 +34,11 @@ Variables read_comparands(Input& in, std::string_view field);
 Variables read_variable(Input& in, std::string_view name);
 /// The schemas that these three refer to.
 Variables typed_input_components();
+
+/// Asks for what `to_typed` needs.
+inline GetVariables variables_with_notes(ExecutionId of, bool local = false) {
+  return {.instance = of.instance, .scope = of.number, .local = local, .with_type_notes = true};
+}
 
 /// With `deserialize`, an Object that was serialized as JSON is given as JSON, and not as text.
 TypedValues to_typed(const Variables& variables, bool deserialize = false);

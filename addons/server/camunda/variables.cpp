@@ -34,7 +34,7 @@ void with_variables(Call& call, const Reader& reply) {
   const bool is_workers_file = call.is_at("execution") && call.is_at("data");
   const bool local = call.is_at("localVariables") && !is_workers_file;
   with_owner(call, [&call, reply, local](ExecutionId owner) {
-    read_seen(call, {owner.instance, owner.number, local}, reply);
+    read_seen(call, variables_with_notes(owner, local), reply);
   });
 }
 
@@ -195,7 +195,7 @@ void list_variables(Call& call) {
   const bool deserialize = call.query().get("deserializeValues", true);
   const std::set<InstanceId> instances = instances_named(call.in());
   for (const InstanceId instance : instances) {
-    GetVariables get{instance};
+    GetVariables get = variables_with_notes({instance});
     const Result<Variables> variables = co_await call.attempt(get);
     throw_unless_gone(variables);
     if (!variables) continue;

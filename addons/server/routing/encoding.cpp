@@ -1,7 +1,5 @@
 #include "routing/encoding.hpp"
 
-#include "routing/type_notes.hpp"
-
 #include <algorithm>
 #include <array>
 
@@ -84,14 +82,6 @@ Value encode_plain(Dialect dialect, TimePoint time) {
     text += text.find('.') == std::string::npos ? ".000+0000" : "+0000";
   }
   return Value(text);
-}
-
-Value encode_variables(const Variables& variables) {
-  Variables shown;
-  for (const auto& [name, value] : variables) {
-    if (!is_note(name)) shown.emplace(name, value);
-  }
-  return shown;
 }
 
 Variables sorted_by_key(const Variables& entries) {

@@ -80,8 +80,6 @@ struct Plain {};
 
 Value encode_plain(Dialect dialect, std::string_view text);
 Value encode_plain(Dialect dialect, TimePoint time);
-/// Less the notes of their Camunda types.
-Value encode_variables(const Variables& variables);
 Variables sorted_by_key(const Variables& entries);
 /// About the memory that it takes.
 std::size_t bytes_in(const Value& value);
@@ -160,10 +158,8 @@ Value encode(Dialect dialect, const V& value, const S& shape) {
     return Value(names_of(value)[static_cast<std::size_t>(value)]);
   } else if constexpr (IsId<V> || IsPartId<V>) {
     return Value(to_string(value));
-  } else if constexpr (std::integral<V> || std::same_as<V, Value>) {
+  } else if constexpr (std::integral<V> || std::same_as<V, Value> || std::same_as<V, Variables>) {
     return Value(value);
-  } else if constexpr (std::same_as<V, Variables>) {
-    return encode_variables(value);
   } else {
     return encode_plain(dialect, value);
   }

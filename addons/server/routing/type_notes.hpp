@@ -1,5 +1,7 @@
 #pragma once
 
+#include <signalbox/value.hpp>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,8 +10,6 @@
 // Neither API shows a note, or lets a client write one.
 
 namespace signalbox::server {
-
-inline constexpr std::string_view type_note_prefix = "_sysType.";
 
 inline bool is_note(std::string_view variable) {
   return variable.starts_with(type_note_prefix);
