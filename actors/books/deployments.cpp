@@ -67,6 +67,10 @@ const DeploymentRecord& Deployments::record(DeploymentId id) const {
 
 std::optional<DeploymentId> Deployments::same_as(const std::vector<Resource>& resources,
                                                  const model::Reading& reading) const {
+  // Decisions, forms and the like have no keys, so nothing takes their place.
+  if (reading.definitions.empty() && reading.events.empty() && reading.channels.empty()) {
+    return holding(resources);
+  }
   DeploymentId newest;
   for (const auto& definition : reading.definitions) {
     const auto line = catalog_->versions(definition->kind, definition->key);

@@ -116,6 +116,14 @@ BOOST_AUTO_TEST_CASE(files_that_go_with_a_model_are_kept_and_each_deployment_log
   BOOST_TEST(warnings == line + line);
 }
 
+BOOST_AUTO_TEST_CASE(a_decision_that_is_deployed_alone_at_each_start_is_stored_once) {
+  const DeploymentId first = engine->deploy_text("discount.dmn", "<definitions/>").id;
+  reopen();
+
+  BOOST_TEST(engine->deploy_text("discount.dmn", "<definitions/>").id == first);
+  BOOST_TEST(!engine->deploy_text("discount.dmn", "<definitions id='2'/>").unchanged);
+}
+
 BOOST_AUTO_TEST_CASE(definitions_share_a_start_message_only_under_different_tags) {
   deploy(order("sell", "r", "retail"));
   BOOST_TEST(refused(
