@@ -166,14 +166,14 @@ void subscribe(Stage& stage, const Arguments& with) {
 
 void migrate_subscriptions(Stage& stage, const Arguments& with) {
   const bool latest = with.required_text("to") == "latest";
-  stage.engine().execute(
-      MigrateSubscriptions{stage.definition(with).id, with.object("correlation"),
-                           latest ? DefinitionId{} : stage.definition(with, "to").id, true});
+  stage.engine().execute(MigrateSubscriptions{
+      stage.definition(with).id, with.object("correlation"),
+      latest ? DefinitionId{} : stage.definition(with, "to").id, !with.has("correlation")});
 }
 
 void delete_subscriptions(Stage& stage, const Arguments& with) {
-  stage.engine().execute(
-      DeleteSubscriptions{stage.definition(with).id, with.object("correlation"), true});
+  stage.engine().execute(DeleteSubscriptions{stage.definition(with).id, with.object("correlation"),
+                                             !with.has("correlation")});
 }
 
 void set_variables(Stage& stage, const Arguments& with) {
