@@ -33,10 +33,8 @@ sigset_t stop_signals() {
 }
 
 void print_log_line(LogLevel level, std::string_view line) {
-  constexpr std::array levels{"info", "warning", "error"};
   const auto now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
-  fmt::print(stderr, "{} {}: {}\n", format_time(now), levels.at(static_cast<std::size_t>(level)),
-             line);
+  fmt::print(stderr, "{} {}: {}\n", format_time(now), to_string(level), line);
 }
 
 void serve_one_engine(const Serving& serving) {
