@@ -90,6 +90,14 @@ void log_warnings(Context& context, const Deployment& deployment) {
   }
 }
 
+Problem setting_stays(const Deployment& unchanged, bool keeps) {
+  return {
+      .file = unchanged.files.front(),
+      .message = fmt::format("is deployed already, so keep_start_subscriptions stays {}; change "
+                             "the file to make a version with the new setting",
+                             keeps ? "on" : "off")};
+}
+
 void check_unused(const Context& context, const model::Version& version) {
   std::size_t count = context.directory.count(version.id);
   for (const auto& [signal_id, run] : context.runs.all()) {
@@ -105,6 +113,8 @@ void check_unused(const Context& context, const model::Version& version) {
 
 Deployment perform(Context& context, Errand& /*errand*/, ReadDeploy& deploy) {
   Deployments& deployments = context.deployments;
+  const bool keeps =
+      deploy.command.keep_start_subscriptions.value_or(context.options.keep_start_subscriptions);
   const auto same = deploy.command.once
                         ? deployments.holding(deploy.command.resources)
                         : deployments.same_as(deploy.command.resources, deploy.reading);
@@ -112,11 +122,13 @@ Deployment perform(Context& context, Errand& /*errand*/, ReadDeploy& deploy) {
     Deployment view =
         deployment_view(deployments.bundle(*same), deployments.record(*same), deploy.reading);
     view.unchanged = true;
+    // With `once` it may be an old deployment, of which nothing is asked but that it exists.
+    if (!deploy.command.once && keeps != deployments.record(*same).keeps_start_subscriptions) {
+      view.warnings.push_back(setting_stays(view, !keeps));
+    }
     log_warnings(context, view);
     return view;
   }
-  const bool keeps =
-      deploy.command.keep_start_subscriptions.value_or(context.options.keep_start_subscriptions);
   Draft draft = deployments.draft({context.now,
                                    keeps,
                                    std::move(deploy.command.resources),

@@ -84,6 +84,18 @@ BOOST_AUTO_TEST_CASE(each_tag_keeps_the_start_of_its_newest_version) {
   BOOST_TEST(started_by_tag("newest") == "v4");
 }
 
+BOOST_AUTO_TEST_CASE(deploying_the_same_files_says_that_it_retires_no_tag) {
+  deploy(order("v1", "old"));
+  Deploy latest{{{"order.bpmn", bpmn(order("v2", "new"))}}};
+  engine->execute(latest);
+  BOOST_TEST(engine->execute(latest).warnings.empty());
+
+  latest.keep_start_subscriptions = false;
+  const Deployment again = engine->execute(latest);
+  BOOST_TEST(says(again.warnings.at(0).message, "keep_start_subscriptions stays on"));
+  BOOST_TEST(started_by_tag("old") == "v1");
+}
+
 BOOST_AUTO_TEST_CASE(a_start_that_finds_no_version_says_what_there_is) {
   const auto start_tagged = [&] {
     engine->create_process_instance("order").version_tag("x").start();
