@@ -75,8 +75,8 @@ struct Options {
   unsigned handler_threads = 16;
   /// Unset, the engine has one of its own.
   std::shared_ptr<HostSystem> actor_system{};
-  /// Hears of openings, deployments, incidents and faults that no caller learns of. It runs as a
-  /// callback does. Lines are dropped while `max_in_flight` of them wait for it.
+  /// Hears of openings, deployments and their warnings, incidents, and faults that no caller learns
+  /// of. It runs as a callback does. Lines are dropped while `max_in_flight` of them wait for it.
   std::function<void(LogLevel, std::string_view line)> log{};
   /// Answers queries on the store as it was at opening, even if another engine writes it. Nothing
   /// runs, and every other command gets `invalid_state`.

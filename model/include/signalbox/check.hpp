@@ -12,7 +12,7 @@
 
 namespace signalbox {
 
-/// A BPMN, CMMN, `.event` or `.channel` file.
+/// A BPMN, CMMN, `.event` or `.channel` file, or one that is only stored, such as a form.
 struct Resource {
   std::string name{};
   std::string bytes{};

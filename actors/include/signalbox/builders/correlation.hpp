@@ -113,9 +113,8 @@ class SignalBuilder : public PayloadBuilder<SignalBuilder, SendSignal> {
   }
 };
 
-/// An event reaches every subscriber whose correlation values it has. Reaching nothing is no
-/// refusal. Refusals: `not_found` for an unknown key or channel, `invalid_argument` for a bad
-/// field.
+/// An event reaches every subscriber whose correlation values it has, if there is any.
+/// Refusals: `not_found` for an unknown key or channel, `invalid_argument` for a bad field.
 class EventBuilder : public Builder<EventBuilder, ReceiveEvent> {
  public:
   using Builder::Builder;

@@ -10,8 +10,9 @@
 // In each of these, an empty string or id means "not given": check a key that comes from outside,
 // or use a builder, which does.
 //
-// Commands with the same `ordering_key`
-// take effect in the order submitted; it defaults to the business key, correlation key or instance.
+// Commands with the same `ordering_key` take effect in the order submitted; it defaults to the
+// business key, correlation key or instance.
+//
 // A repeat with the same `message_id` or `request_id` has no effect, and gets the first answer.
 // An id counts together with the command's kind, name, business key, correlation key and instance.
 
@@ -47,7 +48,8 @@ struct CorrelateMessage {
   Variables variables{};
   Variables local_variables{};
   Reach reach = Reach::waits_or_start;
-  bool all = false;  ///< Every match and the start event too; none is no refusal.
+  /// Every match and the start event too. Then none is no refusal, unless it is `start_only`.
+  bool all = false;
   std::optional<Duration> time_to_live{};
   std::string message_id{};
   std::string ordering_key{};

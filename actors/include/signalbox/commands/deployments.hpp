@@ -14,7 +14,8 @@ namespace signalbox {
 struct Deploy {
   using Result = Deployment;
   std::vector<Resource> resources{};
-  std::optional<bool> keep_start_subscriptions{};  ///< Unset: as in `Options`.
+  /// Unset: as in `Options`. Files that are deployed already keep their setting.
+  std::optional<bool> keep_start_subscriptions{};
   /// Labels, which are kept and mean nothing to the engine.
   std::string name{};
   std::string source{};
