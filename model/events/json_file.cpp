@@ -25,8 +25,9 @@ class LineFinder {
       for (const Value& item : *array) visit(item);
     } else if (const auto* object = value.if_object()) {
       for (const auto& member : *object) {
-        take_token();
+        const std::size_t line_of_name = counter_.line_at(take_token());
         visit(member.value());
+        lines_[&member.value()] = line_of_name;
       }
     }
   }
