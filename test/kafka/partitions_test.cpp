@@ -258,17 +258,26 @@ BOOST_AUTO_TEST_CASE(an_owner_that_is_cut_off_acknowledges_nothing_until_it_is_h
   // The first callback holds up the answer to the second command, which has been carried out.
   std::promise<std::string> held_up;
   left->execute_async(order, [&](const Result<Instance>& /*started*/) { eventually(is_cut_off); });
-  left->execute_async(order, [&](const Result<Instance>& started) {
-    held_up.set_value(started ? "acknowledged" : started.error().what());
+  left->execute_async(order, [&](const Result<Instance>& answer) {
+    held_up.set_value(answer ? "acknowledged" : answer.error().what());
   });
   const std::string late = held_up.get_future().get();
   const std::string refusal = refusal_of([&] { left->execute(order); });
+  const std::size_t started = instances_of(*left->engines().at(0), "counter");
   signal_broker(SIGCONT);
   BOOST_TEST(contains(late, "may or may not have taken effect"), late);
   BOOST_TEST(contains(refusal, "overloaded: expected a broker to confirm"), refusal);
-  BOOST_TEST(eventually([&] { return !is_cut_off(); }));
-  left->execute(order);
-  BOOST_TEST(instances_of(*left->engines().at(0), "counter") == 3U);
+  BOOST_TEST(started == 2U);
+  BOOST_TEST(eventually([&] { return refusal_of([&] { left->execute(order); }) == "no refusal"; }));
+}
+
+BOOST_AUTO_TEST_CASE(a_corrupt_beat_keeps_no_owner_from_starting) {
+  left.reset();
+  damage_last_batch(name + ".owners");
+  BOOST_TEST(refusal_to_open("left", {0, 1}) == "no refusal");
+  // Now there are sound beats behind it.
+  open(left, "left", {0, 1});
+  deploy_reach();
 }
 
 BOOST_AUTO_TEST_CASE(a_letter_stays_until_it_is_both_read_and_a_week_old) {

@@ -10,10 +10,6 @@
 namespace signalbox::kafka {
 namespace {
 
-constexpr const char* no_lease =
-    "expected a broker to confirm that this process still owns its partitions, found none that "
-    "does: check the brokers, and try again";
-
 template <class Counts>
 void add_each(Counts& sum, const Counts& more) {
   boost::pfr::for_each_field(sum, [&](auto& field, auto index) {
@@ -98,14 +94,16 @@ void Application::keep(const std::stop_token& stop) {
 }
 
 void Application::trim_letters(const std::stop_token& stop) {
+  using namespace std::chrono_literals;
+  Health health{host.first(), fmt::format("deleting old letters from '{}'", host.letters_topic())};
   do {
     try {
       host.trim_letters();
+      health.set_failure("");
     } catch (const Trouble& trouble) {
-      host.first().log(LogLevel::warning, fmt::format("old letters stay in the topic '{}': {}",
-                                                      host.letters_topic(), trouble.what()));
+      health.set_failure(trouble.what());
     }
-  } while (rest(stop, std::chrono::hours{1}));
+  } while (rest(stop, health.failure().empty() ? 60min : 1min));
 }
 
 void Application::request_stop() {
@@ -132,7 +130,7 @@ void Application::check_running() const {
   if (const std::string why = host.halted(); !why.empty()) {
     throw Error{ErrorCode::invalid_state, why};
   }
-  if (!ownership.holds()) throw Error{ErrorCode::overloaded, no_lease};
+  if (!ownership.holds()) throw no_lease();
 }
 
 std::uint32_t Application::next_own() {
@@ -185,7 +183,7 @@ std::vector<Engine*> Partitions::engines() const {
 
 Metrics Partitions::metrics() const {
   Metrics sum{.stopped = application_->host.halted()};
-  if (sum.stopped.empty() && !application_->ownership.holds()) sum.stopped = no_lease;
+  if (sum.stopped.empty() && !application_->ownership.holds()) sum.stopped = no_lease().message();
   for (const Engine* engine : engines()) add(sum, engine->metrics());
   return sum;
 }

@@ -25,7 +25,9 @@ class Application {
   /// Throws `invalid_state` once it has halted or is closing, and `overloaded` while another
   /// process may have taken its partitions.
   void check_running() const;
-  [[nodiscard]] bool is_running() const { return !closing_ && host.halted().empty(); }
+  [[nodiscard]] bool is_running() const {
+    return !closing_ && host.halted().empty() && ownership.holds();
+  }
   /// One of the host's partitions, or of all, each in its turn.
   std::uint32_t next_own();
   std::uint32_t next_of_all() { return turn_++ % host.share.count; }

@@ -23,6 +23,9 @@ using namespace std::chrono_literals;
 constexpr std::string_view mark_source = "kafka-owner:";
 /// A former owner or a rival writes only a few records before it gives up.
 constexpr std::int64_t tail = 64;
+constexpr std::string_view unconfirmed =
+    "expected a broker to confirm that this process still owns its partitions, found none that "
+    "does";
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -66,6 +69,15 @@ std::uint64_t mark_at(std::int64_t offset) {
 
 }  // namespace
 
+Error no_lease() {
+  return {ErrorCode::overloaded, fmt::format("{}: check the brokers, and try again", unconfirmed)};
+}
+
+Error lease_lost_meanwhile() {
+  return {ErrorCode::storage,
+          fmt::format("{}: the command may or may not have taken effect", unconfirmed)};
+}
+
 Ownership::Ownership(Host& host)
     : host_{host},
       consumer_{host.client, host.share.application},
@@ -96,6 +108,7 @@ void Ownership::listen(std::chrono::milliseconds patience) {
     host_.halt(fmt::format("expected the topic '{}' to last, found it made again or cut short",
                            host_.owners_topic()));
   }
+  if (fetched.kind == Kind::corrupt) pass_corrupt_beat(fetched.record);
   if (fetched.kind != Kind::record) return;
   const Record& record = fetched.record;
   const auto partition = static_cast<std::uint32_t>(record.place.partition);
@@ -120,6 +133,23 @@ void Ownership::listen(std::chrono::milliseconds patience) {
   if (claims_.contains(partition)) renew_lease();
 }
 
+/// The next beat says all that it did, and a release that is lost only makes a successor careful.
+void Ownership::pass_corrupt_beat(const Record& beat) {
+  std::unique_lock lock{mutex_};
+  std::int64_t& next = seen_.at(static_cast<std::size_t>(beat.place.partition)).next;
+  next = std::max(next, beat.offset) + 1;
+  Offsets from;
+  for (std::uint32_t partition = 0; partition < seen_.size(); ++partition) {
+    from[place_in(host_.owners_topic(), partition)] = seen_[partition].next;
+  }
+  lock.unlock();
+  try {
+    consumer_.assign(from);
+  } catch (const Trouble& trouble) {
+    host_.halt(trouble.what());
+  }
+}
+
 /// It counts from when a beat was sent, and a successor's wait from after that beat was written.
 void Ownership::renew_lease() {
   std::int64_t end = std::numeric_limits<std::int64_t>::max();
@@ -132,24 +162,22 @@ void Ownership::renew_lease() {
 }
 
 void Ownership::await_silence() {
-  std::map<std::uint32_t, std::int64_t> doubtful;
-  for (const auto& [partition, engine] : host_.engines) {
+  const auto may_run_elsewhere = [this](std::uint32_t partition) {
     const Seen& seen = seen_[partition];
     const Beat here = beat_from(host_.store_of(partition));
     // If the last owner ran in this very folder, the store's lock shows that it is gone.
     const bool ran_here = seen.owner.folder == here.folder && seen.owner.mount == here.mount;
-    if (seen.offset >= 0 && !seen.owner.released && !ran_here) doubtful[partition] = seen.offset;
-  }
-  if (doubtful.empty()) {
-    // The last beat of an owner that was killed just now may still be on its way.
-    for (const auto end = Steady::now() + 50ms; Steady::now() < end;) listen(10ms);
-    return;
-  }
-  for (const auto end = Steady::now() + lease + 1s; Steady::now() < end;) {
-    listen(100ms);
-    for (const auto& [partition, offset] : doubtful) {
+    return seen.offset >= 0 && !seen.owner.released && !ran_here;
+  };
+  const std::vector<std::uint32_t>& wanted = host_.share.partitions;
+  const std::vector<Seen> before = seen_;
+  // Even with no rival, the last beat of an owner that was killed just now may be on its way.
+  const Steady::duration wait = std::ranges::any_of(wanted, may_run_elsewhere) ? lease + 1s : 50ms;
+  for (const auto end = Steady::now() + wait; Steady::now() < end;) {
+    listen(10ms);
+    for (const std::uint32_t partition : wanted) {
       const Seen& seen = seen_[partition];
-      if (seen.offset == offset || seen.owner.released) continue;
+      if (seen.offset == before[partition].offset || !may_run_elsewhere(partition)) continue;
       throw refused(partition, fmt::format("expected no other owner, found it running on {}: stop "
                                            "that, and then copy its store",
                                            seen.owner.host));
@@ -230,7 +258,12 @@ void Ownership::claim() {
     while (!stop.stop_requested()) listen(100ms);
   }};
   beater_ = std::jthread{[this](const std::stop_token& stop) {
-    while (rest(stop, 1s) && host_.halted().empty()) beat(stop);
+    // A beat that was held up renews the lease only briefly, so the next must follow at once.
+    for (auto due = Steady::now() + 1s;
+         rest(stop, due - Steady::now()) && host_.halted().empty();) {
+      due = Steady::now() + 1s;
+      beat(stop);
+    }
   }};
 }
 
@@ -279,8 +312,9 @@ void Ownership::release() {
       mark(partition, beat, beat.mark + 1);
       beat.released = true;
     }
+    // No copy runs without this, so it is worth a wait unless the brokers are known to be away.
     std::stop_source hurry;
-    hurry.request_stop();
+    if (!holds()) hurry.request_stop();
     send(hurry.get_token());
   } catch (const std::exception& failure) {
     host_.first().log(LogLevel::warning,

@@ -22,8 +22,8 @@ struct Beat {
   bool released = false;
   std::string host{};
   std::string folder{};  ///< Stands for the store's very folder, which no copy of files shares.
-  std::string
-      mount{};  ///< The machine's boot and the disk, which not even a copy of a disk shares.
+  /// The machine's boot and the disk, which not even a copy of a disk shares.
+  std::string mount{};
   /// Passes from a store to its copies. It is new when a store takes over from a lost one.
   std::string lineage{};
   /// The store has reached this mark, so one that has not is stale.
@@ -31,11 +31,9 @@ struct Beat {
   std::int64_t sent = 0;  ///< On its owner's own clock.
 };
 
-inline Error lease_lost_meanwhile() {
-  return {ErrorCode::storage,
-          "expected a broker to confirm that this process still owns its partitions, found none "
-          "that does: the command may or may not have taken effect"};
-}
+/// The refusals of an owner that no broker confirms: before a command, and in place of its answer.
+Error no_lease();
+Error lease_lost_meanwhile();
 
 /// Who runs each partition. An owner beats once a second, and marks its store as it does.
 class Ownership {
@@ -66,6 +64,7 @@ class Ownership {
   };
 
   void listen(std::chrono::milliseconds patience);
+  void pass_corrupt_beat(const Record& beat);
   void renew_lease();
   void await_silence();
   [[nodiscard]] std::optional<std::string> doubt_of(std::uint32_t partition,
