@@ -12,6 +12,12 @@
 namespace signalbox::cli {
 namespace {
 
+constexpr auto examples = R"(Examples with Kafka:
+  signalbox serve --store pay.store --kafka 127.0.0.1:9092 pay.bpmn pay.event pay.channel
+  signalbox serve --store pay.store --kafka one:9093,two:9093 --kafka-properties client.properties
+  signalbox serve --store stores --kafka 127.0.0.1:9092 --partition-count 6 --partitions 0-3
+)";
+
 struct KafkaCall {
   std::string brokers;
   std::string properties_file;
@@ -120,9 +126,11 @@ ServeHost::Run define_kafka(CLI::App& command) {
             ->capture_default_str(),
         command.add_flag(
             "--take-over", call->share.take_over,
-            "Run a store that may lack acknowledged work, in place of one that is lost")}) {
+            "For one start: run a store that may lack work, in place of one that is lost")}) {
     option->needs(partitions)->group(group);
   }
+  // A callback's text comes before the command's own footer, and so straight after these options.
+  command.footer([] { return std::string{examples}; });
   return [call](const Serving& serving) { serve(*call, serving); };
 }
 

@@ -179,7 +179,10 @@ void define_simulate(CLI::App& program) {
   command.add_option("--logs", call.logs, "Which event logs to write [all]")
       ->check(CLI::IsMember({"all", "csv", "xes", "none"}));
   command.footer(
-      "Example:\n  signalbox simulate order.bpmn --parameters order.json --cases 10000 --out run");
+      "Examples:\n"
+      "  signalbox simulate order.bpmn\n"
+      "  signalbox simulate order.bpmn --parameters order.json --cases 10000 --out run\n"
+      "  signalbox simulate order.bpmn --parameters order.json --replications 8 --logs none");
 }
 
 void define_compare(CLI::App& program) {
