@@ -265,6 +265,8 @@ BOOST_AUTO_TEST_CASE(a_condition_straight_after_an_event_sees_its_attributes) {
       {timer, ""},
       {catching("w", "m"), ", 'streams': [{'message': 'm', 'delay': 5}]"},
       {catching("w", "m"),
+       ", 'streams': [{'message': 'm', 'early': {'probability': 1, 'by': 5}, 'time_to_live': 60}]"},
+      {catching("w", "m"),
        ", 'event_distribution': [{'event_id': 'w', 'distribution_name': 'fix', "
        "'distribution_params': [5]}]"}};
   for (const auto& [event, sections] : table) {
