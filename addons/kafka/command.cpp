@@ -31,12 +31,6 @@ kafka::Properties properties_in(const std::string& file) {
                       : kafka::read_properties({file, load_resource(file).bytes});
 }
 
-Deploy deployment_of(const Serving& serving) {
-  Deploy deploy;
-  for (const auto& file : serving.models) deploy.resources.push_back(load_resource(file));
-  return deploy;
-}
-
 /// An engine that refuses to deploy a Kafka channel which could not run.
 struct CheckedEngine {
   Engine& engine;
@@ -65,10 +59,9 @@ struct CheckedEngine {
 void serve_channels(Serving serving, const kafka::Settings& settings) {
   Engine engine{serving.engine};
   const CheckedEngine checked{engine, settings};
-  if (const Deploy deploy = deployment_of(serving); !deploy.resources.empty()) {
-    checked.check(deploy);
-    engine.execute(deploy);
-  }
+  const Deploy deploy = serving.deployment();
+  checked.check(deploy);
+  Serving::deploy_if_changed(engine, deploy);
   const kafka::Connector connector{engine, settings};
   serving.server.more_metrics = [&] { return kafka::to_metrics(connector.status()); };
   serving.serve(checked);
@@ -80,9 +73,9 @@ void serve_partitions(Serving serving, const kafka::Settings& settings, kafka::S
     halted = true;
     ::kill(::getpid(), SIGTERM);
   };
-  const Deploy deploy = deployment_of(serving);
+  const Deploy deploy = serving.deployment();
   const kafka::Partitions partitions{serving.engine, settings, std::move(share)};
-  if (!deploy.resources.empty()) partitions.execute(deploy);
+  Serving::deploy_if_changed(partitions, deploy);
   serving.server.more_metrics = [&] { return kafka::to_metrics(partitions.status()); };
   serving.serve(partitions);
   if (halted) throw std::runtime_error{partitions.metrics().stopped};

@@ -39,7 +39,7 @@ void print_log_line(LogLevel level, std::string_view line) {
 
 void serve_one_engine(const Serving& serving) {
   Engine engine{serving.engine};
-  if (!serving.models.empty()) engine.deploy(serving.models);
+  Serving::deploy_if_changed(engine, serving.deployment());
   serving.serve(engine);
 }
 
@@ -136,6 +136,12 @@ void define_serve(CLI::App& program) {
 const Subcommands serve_command{define_serve};
 
 }  // namespace
+
+Deploy Serving::deployment() const {
+  Deploy deploy{.source = "signalbox serve"};
+  for (const auto& file : models) deploy.resources.push_back(load_resource(file));
+  return deploy;
+}
 
 void Serving::announce_and_wait(const Server& running) const {
   const char* given = std::getenv("SIGNALBOX_TOKEN");

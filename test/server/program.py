@@ -9,6 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
 
 from serving import SHOP, environment, serve_command, serving
 
@@ -57,6 +58,26 @@ class Program(unittest.TestCase):
             server.call(complete, "given", {"workerId": "first"})
             variables = f"/engine-rest/process-instance/{task['processInstanceId']}/variables"
             self.assertEqual(server.call(variables, "given")["cents"]["type"], "Long")
+
+    def test_a_restart_deploys_its_files_only_if_the_last_start_had_others(self) -> None:
+        def deployments_after_starting_with(file: Path) -> object:
+            with serving(serve_command(self.store, file), "given") as server:
+                return server.call("/api/deployments/count", "given")["count"]
+
+        edited = self.folder / SHOP.name
+        edited.write_text(SHOP.read_text() + "<!-- edited -->")
+        part = f'Content-Disposition: form-data; name="file"; filename="{SHOP.name}"'
+        form = f"--cut\r\n{part}\r\n\r\n{SHOP.read_text()}<!-- hot fix -->\r\n--cut--\r\n"
+        headers = {
+            "Authorization": "Bearer given",
+            "Content-Type": "multipart/form-data; boundary=cut",
+        }
+        with serving(serve_command(self.store, SHOP), "given") as server:
+            request = Request(server.url + "/api/deployments", form.encode(), headers)
+            build_opener(ProxyHandler({})).open(request).close()
+        self.assertEqual(deployments_after_starting_with(SHOP), 2)
+        self.assertEqual(deployments_after_starting_with(edited), 3)
+        self.assertEqual(deployments_after_starting_with(SHOP), 4)
 
     def test_tls(self) -> None:
         certificate, key = self.folder / "certificate.pem", self.folder / "key.pem"

@@ -177,9 +177,12 @@ Input Input::nested(std::string_view name) {
 }
 
 void Input::refuse_empty(std::string_view name) const {
-  if (is_empty_text(fields_.if_contains(name))) {
+  const Value* value = fields_.if_contains(name);
+  if (value == nullptr) return;
+  if (is_empty_text(value) || (value->is_object() && value->get_object().empty())) {
     refuse_field(prefix_ + std::string{name},
-                 "expected a value, found empty text; leave it out if it is not meant");
+                 fmt::format("expected a value, found {}; leave it out if it is not meant",
+                             value->is_string() ? "empty text" : "an empty object"));
   }
 }
 

@@ -60,7 +60,9 @@ export function MessageForm({ given, tabs }: FormProps) {
       reach: oneOf(["waits_only", "start_only"], fields.reach),
       all: fields.all !== "",
       variables: readEntries(variables),
-      variablesEqual: readEntries(filters),
+      variablesEqual: filters.some(({ name, text }) => name || text)
+        ? readEntries(filters)
+        : undefined,
     };
   };
   return (
