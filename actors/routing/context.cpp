@@ -20,6 +20,10 @@ void index_instances(Context& context, persistence::Reader& reader) {
       const auto& definition = *context.catalog().version(state.header.definition).definition;
       announcer.announce_all({state, definition, {}, notices});
     }
+    if (context.options.read_only) {
+      notices.timers.clear();
+      notices.jobs.clear();
+    }
     context.pass_on(notices);
     for (SubscriptionSet& set : context.sets) set.update();
     return true;
