@@ -265,6 +265,9 @@ const auto operations = std::to_array<Operation>({
   {"instance by variable", [](Round& r) {
      return r.time(r.picked(), [](Member m) {
        return FindInstances{{.variables_equal = {{"orderId", m.number}}}}; }); }},
+  {"executions at a quiet element", [](Round& r) {
+     r.fresh({"errand"});
+     return r.time(FindExecutions{.element = "fetch", .paging = first_page}); }},
   {"deploy", [](Round& r) { return r.time(r.unused(), new_model); }},
   {"undeploy", [](Round& r) {
      return r.time(r.prepare(r.unused(), new_model),

@@ -237,6 +237,7 @@ void Router::activate(std::unique_ptr<Errand> errand) {
 void Router::resume(Awaits one, Awaits other) {
   for (auto& errand : active_) {
     if (errand->awaits() != one && errand->awaits() != other) continue;
+    if (errand->awaits() == Awaits::search && errand->pending_search().put_off) continue;
     errand->resume();
     errand = place(std::move(errand));
   }

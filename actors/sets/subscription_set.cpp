@@ -5,7 +5,14 @@
 namespace signalbox::actors {
 
 void SubscriptionSet::match() {
-  for (Search* search : trays.searches) waits_.find(*search);
+  if (!put_off_.empty() && waits_.catch_up()) {
+    trays.searches.insert(trays.searches.end(), put_off_.begin(), put_off_.end());
+    put_off_.clear();
+  }
+  for (Search* search : trays.searches) {
+    waits_.find(*search);
+    if (search->put_off) put_off_.push_back(search);
+  }
   trays.searches.clear();
 }
 
@@ -46,7 +53,8 @@ void SubscriptionSet::look_in_buffer(const WaitIndex::Entry& wait, Cause cause) 
 
 void SubscriptionSet::look_for_wait(Offer& offer, Cause cause) {
   if (cause.errand == nullptr || !buffer_.contains(offer.id)) return;
-  waits_.find(offer.search);
+  for (waits_.find(offer.search); offer.search.put_off; waits_.find(offer.search))
+    waits_.catch_up();
   const auto& found = offer.search.found;
   const auto free = std::ranges::find_if(found, [&](WaitId id) { return !promised_.contains(id); });
   if (free == found.end()) return;

@@ -56,7 +56,7 @@ class SubscriptionSet {
 
   Trays trays;
 
-  [[nodiscard]] bool has_searches() const { return !trays.searches.empty(); }
+  [[nodiscard]] bool has_searches() const { return !trays.searches.empty() || !put_off_.empty(); }
   [[nodiscard]] bool has_updates() const {
     return !trays.changes.empty() || !trays.offers.empty() || !trays.withdrawn.empty();
   }
@@ -74,6 +74,7 @@ class SubscriptionSet {
   void look_for_wait(Offer& offer, Cause cause);
 
   WaitIndex waits_;
+  std::vector<Search*> put_off_;
   BufferIndex buffer_;
   boost::unordered_flat_set<WaitId> promised_;
 };

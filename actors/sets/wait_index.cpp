@@ -106,23 +106,41 @@ void WaitIndex::unpost(const Entry& entry) {
   for_each_key(entry, [&](std::uint64_t key) { postings_.remove(key, &entry); });
 }
 
-void WaitIndex::index_facet(std::uint32_t facet) {
-  if (!indexed_.insert(facet).second) return;
+bool WaitIndex::is_indexed(std::uint32_t facet) {
+  if (indexed_.insert(facet).second) {
+    std::vector<InstanceId>& backlog = backlogs_[facet];
+    backlog.reserve(holders_.size());
+    for (const auto& [instance, holder] : holders_) backlog.push_back(instance);
+    catch_up();
+  }
+  return !backlogs_.contains(facet);
+}
+
+bool WaitIndex::catch_up() {
+  constexpr std::size_t slice = 2048;
+  if (backlogs_.empty()) return true;
+  const std::uint32_t facet = backlogs_.begin()->first;
+  std::vector<InstanceId>& backlog = backlogs_.begin()->second;
   const auto post_under = [&](const Entry& entry, const Terms& terms) {
     for (const Term one : terms) {
       if (one.facet == facet) postings_.add(key_of(entry.address, one), &entry);
     }
   };
-  for (const auto& [instance, holder] : holders_) {
-    holder->for_each([&](const Entry& entry) {
+  for (std::size_t done = 0; done < slice && !backlog.empty(); ++done, backlog.pop_back()) {
+    const auto holder = holders_.find(backlog.back());
+    if (holder == holders_.end()) continue;
+    holder->second->for_each([&](const Entry& entry) {
       post_under(entry, entry.terms);
       post_under(entry, entry.holder->terms);
     });
   }
+  if (backlog.empty()) backlogs_.erase(facet);
+  return backlogs_.empty();
 }
 
 void WaitIndex::find(Search& search) {
   search.found.clear();
+  search.put_off = false;
   switch (search.mode) {
     case Search::Mode::having: find_having(search); break;
     case Search::Mode::asking: find_asking(search); break;
@@ -134,7 +152,7 @@ void WaitIndex::find(Search& search) {
 
 void WaitIndex::count(Search& search) {
   const Term address = search.address.term;
-  if (!search.terms.empty()) index_facet(search.terms.front().facet);
+  search.put_off = !search.terms.empty() && !is_indexed(search.terms.front().facet);
   search.count =
       postings_.count(search.terms.empty() ? address.key : key_of(address, search.terms.front()));
 }
@@ -164,7 +182,8 @@ void WaitIndex::find_having(Search& search) {
   }
   for (const Term& one : search.terms) {
     if (length <= short_list) break;
-    index_facet(one.facet);
+    search.put_off = !is_indexed(one.facet);
+    if (search.put_off) return;
     const std::size_t count = postings_.count(key_of(address, one));
     if (count >= length) continue;
     key = key_of(address, one);

@@ -31,12 +31,13 @@ struct Search {
   std::size_t limit = std::numeric_limits<std::size_t>::max();
   std::vector<WaitId> found{};  ///< Oldest instance first.
   std::size_t count = 0;
+  bool put_off = false;  ///< It has no answer yet, since an index that it needs is being built.
 };
 
 /// The open waits of running instances, by address and by term.
 ///
 /// Business and correlation keys are always indexed. Any other facet, such as a variable, is
-/// indexed from the first search that uses it.
+/// indexed from the first search that uses it, a slice of the instances at a time.
 class WaitIndex {
  public:
   class Holder;
@@ -94,6 +95,8 @@ class WaitIndex {
   const Holder& describe(InstanceId instance, Terms terms, std::vector<std::uint32_t>& changed);
 
   void find(Search& search);
+  /// Builds a slice of the indexes that searches were put off for. True once they are complete.
+  bool catch_up();
 
  private:
   Holder& holder_of(InstanceId instance);
@@ -101,7 +104,8 @@ class WaitIndex {
   void unpost(const Entry& entry);
   template <class Visit>
   void for_each_key(const Entry& entry, Visit visit) const;
-  void index_facet(std::uint32_t facet);
+  /// Starts to index it if need be.
+  bool is_indexed(std::uint32_t facet);
 
   void count(Search& search);
   void find_having(Search& search);
@@ -111,6 +115,8 @@ class WaitIndex {
   LargeMap<InstanceId, std::unique_ptr<Holder>, NeighbourHash> holders_;
   Postings<const Entry*> postings_;
   boost::unordered_flat_set<std::uint32_t> indexed_;
+  /// For each of those, the instances that were there before it and are not yet posted under it.
+  std::map<std::uint32_t, std::vector<InstanceId>> backlogs_;
   Shapes asked_;
 };
 

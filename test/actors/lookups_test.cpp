@@ -3,7 +3,7 @@
 
 #include "story.hpp"
 
-// Queries by variable and by element, among enough instances for the engine to index them.
+// Indexes that the engine builds when they are first needed, among enough instances for that.
 
 namespace signalbox::test {
 namespace {
@@ -106,6 +106,32 @@ BOOST_AUTO_TEST_CASE(an_index_that_is_built_while_instances_move_stays_right) {
     BOOST_REQUIRE(depot.running() > 256U);
     depot.expect_what_a_scan_finds();
   }
+}
+
+BOOST_FIXTURE_TEST_CASE(the_first_message_by_a_variable_holds_up_no_other_command, Depot) {
+  open(1);
+  const auto start_with = [&](int code) {
+    send(StartInstance{.definition = first, .variables = {{"code", code}}});
+  };
+  for (int code = 0; code < 7000; ++code) start_with(code % 3500);
+  engine->wait_idle();
+
+  std::vector<std::string> answers;
+  const auto sort = [&](int code) {
+    engine->execute_async(
+        CorrelateMessage{.name = "sorted", .variables_equal = {{"code", code}}, .all = true},
+        [&](const Result<Receipt>& receipt) {
+          answers.push_back(std::to_string(receipt->delivered.size()));
+        });
+  };
+  sort(0);
+  sort(1);
+  sort(3499);
+  engine->execute_async(CancelInstance{InstanceId{402}},
+                        [&](const Result<Done>& /*done*/) { answers.emplace_back("cancelled"); });
+  start_with(3499);
+  engine->wait_idle();
+  BOOST_TEST(answers == (std::vector<std::string>{"cancelled", "2", "1", "3"}));
 }
 
 }  // namespace signalbox::test
