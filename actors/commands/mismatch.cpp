@@ -82,6 +82,13 @@ std::optional<Difference> difference(const Subject& subject, const model::OpenWa
   return found;
 }
 
+std::string whereabouts(const Subject& subject) {
+  if (subject.state.waits().empty()) return {};
+  const model::OpenWait& wait = subject.state.waits().front();
+  return fmt::format(": it is at '{}' ({}{})", subject.element(wait.element), to_string(wait.kind),
+                     wait.name.empty() ? "" : fmt::format(" '{}'", wait.name));
+}
+
 }  // namespace
 
 std::optional<NearMiss> mismatch(const Subject& subject, const model::Envelope& envelope) {
@@ -116,14 +123,8 @@ std::optional<NearMiss> mismatch(const Subject& subject, const model::Envelope& 
   if (similar != nullptr) {
     return miss(Reason::similar_name, fmt::format("{}waits for '{}'", named, similar->name));
   }
-  std::string text = fmt::format("{}does not wait for '{}' now", named, envelope.name);
-  if (!subject.state.waits().empty()) {
-    const model::OpenWait& wait = subject.state.waits().front();
-    text +=
-        fmt::format(": it is at '{}' ({}{})", subject.element(wait.element), to_string(wait.kind),
-                    wait.name.empty() ? "" : fmt::format(" '{}'", wait.name));
-  }
-  return miss(Reason::not_waiting, text);
+  return miss(Reason::not_waiting, fmt::format("{}does not wait for '{}' now{}", named,
+                                               envelope.name, whereabouts(subject)));
 }
 
 std::string shown(const Value& value) {
