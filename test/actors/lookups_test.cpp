@@ -37,7 +37,8 @@ struct Depot : Story {
     const InstanceId any{1 + (random() % parcels)};
     switch (random() % 9) {
       case 0: return add_parcel();
-      case 1: return send(SetVariables{any, {}, {{"shelf", 1.0 * (random() % shelves)}}});
+      case 1:
+        return send(SetVariables{any, {}, {{"shelf", static_cast<double>(random() % shelves)}}});
       case 2: return send(SetVariables{any, {}, {}, {"shelf"}});
       case 3: return send(CancelInstance{any});
       case 4: return send(SuspendInstance{any, random() % 2 == 0});

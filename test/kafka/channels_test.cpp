@@ -2,7 +2,9 @@
 
 #include "one_engine.hpp"
 
+// NOLINTNEXTLINE(modernize-concat-nested-namespaces): the suite is the inner one.
 namespace signalbox::kafka::test {
+
 BOOST_FIXTURE_TEST_SUITE(channels, OneEngine, *boost::unit_test::disabled())
 
 BOOST_AUTO_TEST_CASE(records_of_one_key_keep_their_order_under_back_pressure) {

@@ -2,6 +2,7 @@
 
 #include "one_engine.hpp"
 
+// NOLINTNEXTLINE(modernize-concat-nested-namespaces): the suite is the inner one.
 namespace signalbox::kafka::test {
 
 BOOST_FIXTURE_TEST_SUITE(offsets, OneEngine, *boost::unit_test::disabled())

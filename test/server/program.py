@@ -141,9 +141,10 @@ class Program(unittest.TestCase):
                 self.assertEqual(count, {"count": kept})
 
     def examples_of(self, subcommand: str) -> list[list[str | Path]]:
+        """Its own, which come last. Those with Kafka need a broker."""
         program = os.environ["SIGNALBOX"]
         text = subprocess.check_output([program, *subcommand.split(), "--help"], text=True)
-        lines = text.partition("\nExample")[2].strip().splitlines()[1:]
+        lines = text.rpartition("\nExample")[2].strip().splitlines()[1:]
         self.assertTrue(lines, subcommand)
         return [[program, *shlex.split(line)[1:]] for line in lines]
 
