@@ -7,7 +7,6 @@ namespace signalbox::persistence {
 Cursor::Cursor(const Environment& environment, Transaction& transaction, Table table)
     : environment_{environment},
       transaction_{transaction},
-      table_{table},
       pending_{transaction.index->of(table)},
       rows_{environment, transaction, table} {}
 

@@ -26,7 +26,6 @@ class Cursor {
 
   const Environment& environment_;
   Transaction& transaction_;
-  Table table_;
   const Pending& pending_;
   TableCursor rows_;
   // The first row and the first word that `next` has not passed.
